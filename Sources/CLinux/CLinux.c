@@ -1,0 +1,71 @@
+#define _GNU_SOURCE
+#include "CLinux.h"
+
+#include <fcntl.h>
+#include <malloc.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static void redirect(posix_spawn_file_actions_t *actions, int source, int target) {
+    if (source >= 0) {
+        posix_spawn_file_actions_adddup2(actions, source, target);
+    } else {
+        posix_spawn_file_actions_addopen(actions, target, "/dev/null", O_RDWR, 0);
+    }
+}
+
+int rondo_spawn(pid_t *process, const char *path, char *const arguments[], int input, int output) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    redirect(&actions, input, STDIN_FILENO);
+    redirect(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+
+    // Dispatch's threads block signals and the server ignores some; a child would inherit both.
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+    int error = posix_spawn(process, path, &actions, &attributes, arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+int rondo_pipe(int ends[2]) { return pipe2(ends, O_CLOEXEC); }
+
+int rondo_accept(int listener) { return accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC); }
+
+int rondo_peer_user(int socket, uid_t *user) {
+    struct ucred credentials;
+    socklen_t size = sizeof credentials;
+    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &credentials, &size) < 0) return -1;
+    *user = credentials.uid;
+    return 0;
+}
+
+ptrdiff_t rondo_find_bytes(const void *haystack, size_t size, const void *needle, size_t needle_size) {
+    if (needle_size == 0) return 0;
+    if (size < needle_size) return -1;
+    const char *found = memmem(haystack, size, needle, needle_size);
+    return found ? found - (const char *)haystack : -1;
+}
+
+int rondo_terminal_columns(int terminal) {
+    struct winsize size;
+    return ioctl(terminal, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+void rondo_name_thread(const char *name) { prctl(PR_SET_NAME, name); }
+
+void rondo_trim_heap(void) { malloc_trim(0); }

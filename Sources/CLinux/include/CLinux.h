@@ -1,0 +1,31 @@
+// What Swift's Glibc module leaves out: GNU extensions and variadic calls.
+#pragma once
+
+#include <getopt.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+/// Starts `path` with the given standard input and output (-1: /dev/null), default signal handling and no other
+/// descriptor but standard error. Returns 0 or an errno value.
+int rondo_spawn(pid_t *process, const char *path, char *const arguments[], int input, int output);
+
+/// pipe2 with O_CLOEXEC.
+int rondo_pipe(int ends[2]);
+
+/// accept4 with SOCK_NONBLOCK and SOCK_CLOEXEC.
+int rondo_accept(int listener);
+
+/// The user at the other end of a Unix socket. Returns -1 on failure.
+int rondo_peer_user(int socket, uid_t *user);
+
+/// memmem; returns the offset of the needle, or -1.
+ptrdiff_t rondo_find_bytes(const void *haystack, size_t size, const void *needle, size_t needle_size);
+
+/// The width of the terminal, or 0 if it is unknown.
+int rondo_terminal_columns(int terminal);
+
+/// Names the calling thread, for top and debuggers.
+void rondo_name_thread(const char *name);
+
+/// Gives the allocator's free pages back to the system.
+void rondo_trim_heap(void);

@@ -1,0 +1,72 @@
+public enum SampleFormat: UInt8, CaseIterable, Sendable {
+    case int8 = 1
+    case int16, int24, int32, float, dsd
+
+    public init?(named name: some StringProtocol) {
+        guard let format = Self.allCases.first(where: { $0.name == name }) else { return nil }
+        self = format
+    }
+
+    public var name: String {
+        switch self {
+        case .int8: "8"
+        case .int16: "16"
+        case .int24: "24"
+        case .int32: "32"
+        case .float: "f"
+        case .dsd: "dsd"
+        }
+    }
+}
+
+public struct AudioFormat: Hashable, Sendable, CustomStringConvertible {
+    public static let rates = 1...(1 << 30 - 1)
+    public static let channelCounts = 1...8
+
+    public var rate: Int
+    public var sample: SampleFormat
+    public var channels: Int
+
+    public init(rate: Int, sample: SampleFormat, channels: Int) {
+        self.rate = rate
+        self.sample = sample
+        self.channels = channels
+    }
+
+    public var description: String { "\(rate):\(sample.name):\(channels)" }
+}
+
+/// A format such as `48000:*:2`, where a star leaves that part open.
+public struct AudioFormatMask: Hashable, Sendable, CustomStringConvertible {
+    public var rate: Int?
+    public var sample: SampleFormat?
+    public var channels: Int?
+
+    public init(rate: Int? = nil, sample: SampleFormat? = nil, channels: Int? = nil) {
+        self.rate = rate
+        self.sample = sample
+        self.channels = channels
+    }
+
+    public init?(parsing text: some StringProtocol) {
+        let parts = text.split(separator: ":", omittingEmptySubsequences: false)
+        guard parts.count == 3 else { return nil }
+        rate = Int(parts[0]).flatMap { AudioFormat.rates.contains($0) ? $0 : nil }
+        sample = SampleFormat(named: parts[1])
+        channels = Int(parts[2]).flatMap { AudioFormat.channelCounts.contains($0) ? $0 : nil }
+        guard rate != nil || parts[0] == "*", sample != nil || parts[1] == "*", channels != nil || parts[2] == "*"
+        else { return nil }
+    }
+
+    public var isComplete: Bool { rate != nil && sample != nil && channels != nil }
+
+    public func applied(to format: AudioFormat) -> AudioFormat {
+        AudioFormat(rate: rate ?? format.rate, sample: sample ?? format.sample, channels: channels ?? format.channels)
+    }
+
+    public func matches(_ format: AudioFormat) -> Bool { applied(to: format) == format }
+
+    public var description: String {
+        "\(rate.map(String.init) ?? "*"):\(sample?.name ?? "*"):\(channels.map(String.init) ?? "*")"
+    }
+}

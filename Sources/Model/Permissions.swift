@@ -1,0 +1,25 @@
+/// What a client may do.
+public struct Permissions: OptionSet, Hashable, Sendable {
+    public let rawValue: UInt8
+    public init(rawValue: UInt8) { self.rawValue = rawValue }
+
+    public static let read = Permissions(rawValue: 1)
+    public static let add = Permissions(rawValue: 2)
+    public static let player = Permissions(rawValue: 4)
+    public static let control = Permissions(rawValue: 8)
+    public static let admin = Permissions(rawValue: 16)
+    public static let all: Permissions = [.read, .add, .player, .control, .admin]
+}
+
+/// The settings that decide who gets in.
+public struct AccessRules: Equatable, Sendable {
+    public var passwords: [Text: Permissions] = [:]
+    /// `default_permissions`.
+    public var standard: Permissions?
+    /// `local_permissions`, for the Unix socket.
+    public var local: Permissions?
+    /// `host_permissions`, by IP address: 4 or 16 bytes in network order.
+    public var hosts: [[UInt8]: Permissions] = [:]
+
+    public init() {}
+}

@@ -1,0 +1,47 @@
+/// One value of one tag, fit to be sent as a line of a reply.
+public struct TagValue: Hashable, Sendable {
+    /// Keeps the line under the 4,096 bytes that libmpdclient can read.
+    public static let maximumSize = 3960
+
+    public let tag: Tag
+    public let value: Text
+
+    /// Turns control characters into spaces, and cuts an overlong value at a character boundary.
+    public init(_ tag: Tag, _ value: Text) {
+        var bytes = value.bytes
+        if bytes.count > Self.maximumSize {
+            let end = bytes[...Self.maximumSize].lastIndex { $0 & 0xC0 != 0x80 } ?? 0
+            bytes.removeSubrange(end...)
+        }
+        if bytes.contains(where: \.isControl) { bytes = bytes.map { $0.isControl ? 0x20 : $0 } }
+        self.tag = tag
+        self.value = Text(bytes: bytes)
+    }
+}
+
+extension UInt8 {
+    @inlinable public var isControl: Bool { self < 0x20 || self == 0x7F }
+}
+
+/// What a file or a stream says about itself.
+public struct Metadata: Equatable, Sendable {
+    public var tags: [TagValue]
+    public var length: Duration?
+    public var format: AudioFormat?
+
+    public init(tags: [TagValue] = [], length: Duration? = nil, format: AudioFormat? = nil) {
+        self.tags = tags
+        self.length = length
+        self.format = format
+    }
+}
+
+public struct Picture: Equatable, Sendable {
+    public var mimeType: Text?
+    public var data: [UInt8]
+
+    public init(mimeType: Text?, data: [UInt8]) {
+        self.mimeType = mimeType
+        self.data = data
+    }
+}

@@ -1,0 +1,29 @@
+import CLinux
+import Glibc
+
+/// A process that we started. Its owner must call `wait` exactly once.
+public struct ChildProcess: Sendable {
+    public let id: pid_t
+
+    /// `arguments` begins with the name that the process sees as its own. Nil streams are /dev/null.
+    public init(_ program: FilePath, arguments: [String], input: File?, output: File?) throws(SystemError) {
+        let copies = arguments.map { strdup($0) }
+        defer { for copy in copies { free(copy) } }
+        var id: pid_t = 0
+        let code = program.withCString {
+            rondo_spawn(&id, $0, copies + [nil], input?.descriptor ?? -1, output?.descriptor ?? -1)
+        }
+        guard code == 0 else { throw SystemError("Failed to start \(program)", code: code) }
+        self.id = id
+    }
+
+    public func kill() { Glibc.kill(id, SIGKILL) }
+
+    /// Blocks until the process has ended, and returns its status as waitpid gives it.
+    @discardableResult
+    public func wait() -> Int32 {
+        var status: Int32 = 0
+        _ = try? systemCall("Failed to wait for a process") { waitpid(id, &status, 0) }
+        return status
+    }
+}
