@@ -19,7 +19,10 @@ let audio: [Target] = []
 let fileFormats: [Target] = []
 
 // The command line and the configuration file.
-let configuration: [Target] = []
+let configuration: [Target] = [
+    .target(name: "Configuration", dependencies: ["Model", "Platform", "CLinux"]),
+    .testTarget(name: "ConfigurationTests", dependencies: ["Configuration"]),
+]
 
 let server: [Target] = [
     .executableTarget(name: "rondo", dependencies: ["Platform"])

@@ -1,0 +1,112 @@
+import Model
+
+extension Draft {
+    private typealias Rule = @Sendable (inout Draft, Setting) throws -> Void
+
+    /// Every current setting of MPD 0.23 and 0.24, and rondo's `data_directory`.
+    private static let rules: [String: Rule] = [
+        "music_directory": {
+            $0.settings.musicFolder = try $1.path(in: $0.folders)
+            $0.settings.musicFolderIsRequired = true
+        },
+        "playlist_directory": { $0.settings.playlistFolder = try $1.path(in: $0.folders) },
+        "data_directory": { $0.dataFolder = try $1.path(in: $0.folders) },
+        "db_file": { $0.databaseFile = try $1.path(in: $0.folders) },
+        // The data folder holds what these two would, whether or not they are set.
+        "state_file": { _ = try $1.path(in: $0.folders) },
+        "sticker_file": { _ = try $1.path(in: $0.folders) },
+        "pid_file": { $0.settings.pidFile = try $1.path(in: $0.folders) },
+        "log_file": { $0.settings.logFile = $1.value.lowercased() == "syslog" ? nil : try $1.path(in: $0.folders) },
+        "log_level": {
+            let levels = ["error", "warning", "notice", "info", "verbose", "default", "secure"]
+            $0.settings.isVerbose = try $1.keyword(among: levels) == "verbose"
+        },
+
+        "bind_to_address": { $0.addresses.append($1) },
+        "port": { $0.port = try $1.port() },
+        "user": { $0.settings.user = $1.value },
+        "group": { $0.settings.group = $1.value },
+        "password": { try $0.settings.access.addPassword($1) },
+        "host_permissions": { try $0.settings.access.addHost($1) },
+        "default_permissions": { $0.settings.access.standard = try $1.permissions() },
+        "local_permissions": { $0.settings.access.local = try $1.permissions() },
+
+        "auto_update": { $0.settings.updatesAutomatically = try $1.boolean() },
+        "follow_inside_symlinks": { $0.settings.followsInsideSymlinks = try $1.boolean() },
+        "follow_outside_symlinks": { $0.settings.followsOutsideSymlinks = try $1.boolean() },
+        "metadata_to_use": { $0.settings.tags = try $1.tags() },
+        "save_absolute_paths_in_playlists": { $0.settings.savesAbsolutePaths = try $1.boolean() },
+
+        "restore_paused": { $0.settings.restoresPaused = try $1.boolean() },
+        "mixer_type": {
+            _ = try $1.keyword(among: ["hardware", "software", "null", "none", "disabled"])
+            $0.outputDefaults["mixer_type"] = $1
+        },
+        "audio_output_format": {
+            guard AudioFormatMask(parsing: $1.value) != nil else {
+                throw $1.mismatch(#"RATE:BITS:CHANNELS, as in "48000:16:2" or "*:24:*""#)
+            }
+            $0.outputDefaults["format"] = $1
+        },
+        "replaygain": {
+            let mode = try $1.keyword(among: ReplayGainMode.allCases.map(\.rawValue))
+            $0.settings.replayGain.mode = ReplayGainMode(rawValue: mode) ?? .off
+        },
+        "replaygain_preamp": { $0.settings.replayGain.preamp = try $1.number(in: -15...15) },
+        "replaygain_missing_preamp": { $0.settings.replayGain.missingPreamp = try $1.number(in: -15...15) },
+        "replaygain_limit": { $0.settings.replayGain.limitsPeak = try $1.boolean() },
+
+        "connection_timeout": { $0.settings.connectionTimeout = .seconds(try $1.count()) },
+        "max_connections": { $0.settings.maximumConnections = try $1.count() },
+        "max_playlist_length": { $0.settings.maximumQueueLength = try $1.count() },
+        "max_command_list_size": { $0.settings.maximumCommandListSize = try $1.count() << 10 },
+
+        "filesystem_charset": {
+            if !["utf-8", "utf8"].contains($1.value.lowercased()) {
+                $0.ignore($1.name, at: $1.origin, because: "file names are read as UTF-8")
+            }
+        },
+        "zeroconf_enabled": alwaysOff("rondo does not announce itself"),
+        "volume_normalization": alwaysOff("rondo has no normalizer; replaygain evens out loudness"),
+        "mixramp_analyzer": alwaysOff("rondo does not analyze songs"),
+        "zeroconf_name": ignored("rondo does not announce itself"),
+        "auto_update_depth": ignored("auto_update covers every folder"),
+        "state_file_interval": ignored("each change is saved at once"),
+        "max_output_buffer_size": ignored("replies of any size are streamed"),
+        "audio_buffer_size": ignored("rondo sizes its own buffer"),
+        "samplerate_converter": ignored("rondo resamples with libsoxr"),
+    ]
+
+    private static let obsolete = [
+        "buffer_before_play", "gapless_mp3_playback", "id3v1_encoding", "http_proxy_host", "http_proxy_port",
+        "http_proxy_user", "http_proxy_password", "despotify_user", "despotify_password", "despotify_high_bitrate",
+    ]
+
+    static var settingNames: Set<String> { Set(rules.keys).union(["include", "include_optional"]) }
+
+    mutating func apply(_ setting: Setting) throws(ConfigurationError) {
+        if Self.obsolete.contains(setting.name) {
+            return ignore(setting.name, at: setting.origin, because: "it is obsolete in MPD too")
+        }
+        guard let rule = Self.rules[setting.name] else {
+            if Self.blockNames.contains(setting.name) { throw setting.error("is a block; write \(setting.name) {") }
+            let cure = suggestion(for: setting.name, among: Self.settingNames) ?? "remove it, or move it into its block"
+            throw ConfigurationError("unknown setting \"\(setting.name)\"; \(cure)", at: setting.origin)
+        }
+        do {
+            try rule(&self, setting)
+        } catch {
+            // Swift does not infer the error type of a closure.
+            throw error as? ConfigurationError ?? setting.error("\(error)")
+        }
+    }
+
+    private static func ignored(_ reason: String) -> Rule {
+        { $0.ignore($1.name, at: $1.origin, because: reason) }
+    }
+
+    /// For a feature that rondo lacks: "no" is honoured, and needs no notice.
+    private static func alwaysOff(_ reason: String) -> Rule {
+        { if try $1.boolean() { $0.ignore($1.name, at: $1.origin, because: reason) } }
+    }
+}

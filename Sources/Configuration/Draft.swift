@@ -1,0 +1,76 @@
+import Model
+import Platform
+
+/// Settings in the making. What depends on several lines, in any order, waits here for `finished()`.
+struct Draft {
+    var settings: Settings
+    let folders: UserFolders
+    var dataFolder: FilePath?
+    var databaseFile: FilePath?
+    var port = ListenAddress.standardPort
+    var addresses: [Setting] = []
+    /// Top-level settings, by the name of the output parameter that they stand in for.
+    var outputDefaults: [String: Setting] = [:]
+
+    init(folders: UserFolders) {
+        self.folders = folders
+        settings = Settings(musicFolder: folders.music, dataFolder: folders.data.appending("rondo"))
+    }
+
+    init(file path: FilePath, environment: [String: String]) throws(ConfigurationError) {
+        var folders = UserFolders(environment: environment)
+        let file = try ConfigurationFile(path, folders: folders)
+        if let user = file.last("user") {
+            folders = UserFolders(of: try Account(named: user.value, at: user.origin), environment: environment)
+        }
+        self.init(folders: folders)
+        // As in MPD: nothing is watched unasked, and a server with no music folder still plays streams.
+        settings.updatesAutomatically = false
+        settings.musicFolderIsRequired = false
+        for entry in file.entries {
+            switch entry {
+            case .setting(let setting): try apply(setting)
+            case .block(let block): try apply(block)
+            }
+        }
+    }
+
+    /// Options outrank the file. `folders` are those of the user who typed them.
+    mutating func apply(_ options: Options, folders: UserFolders) throws(ConfigurationError) {
+        if options.has(.listen) { addresses = options[.listen] }
+        if let option = options[.port].last { port = try option.port() }
+        if let option = options[.data].last { dataFolder = try option.path(in: folders) }
+        if options.has(.verbose) { settings.isVerbose = true }
+        if options.has(.stderr) || options.has(.systemd) { settings.logFile = nil }
+    }
+
+    mutating func ignore(_ subject: String, at origin: String?, because reason: String) {
+        settings.notices.append((origin.map { "\($0): " } ?? "") + "\(subject) is ignored: \(reason)")
+    }
+
+    consuming func finished() throws(ConfigurationError) -> Settings {
+        let besideDatabase = databaseFile.map { FilePath(bytes: $0.bytes + ".rondo".utf8) }
+        settings.dataFolder = dataFolder ?? besideDatabase ?? settings.dataFolder
+        settings.listen = try listenAddresses()
+        for (name, setting) in outputDefaults.sorted(by: { $0.key < $1.key }) {
+            if settings.outputs.isEmpty {
+                ignore(setting.name, at: setting.origin, because: "it applies to audio_output blocks; add one")
+            }
+            for index in settings.outputs.indices where settings.outputs[index].parameters[name] == nil {
+                settings.outputs[index].parameters[name] = OutputSettings.Parameter(setting)
+            }
+        }
+        return settings
+    }
+
+    private func listenAddresses() throws(ConfigurationError) -> [ListenAddress] {
+        if addresses.isEmpty {
+            let socket = folders.runtime.map { ListenAddress.privateSocketIfFree($0.appending("mpd/socket")) }
+            return [.loopback(port: port), socket].compactMap(\.self)
+        }
+        var seen: Set<ListenAddress> = []
+        return try addresses.map { setting throws(ConfigurationError) in
+            try ListenAddress(setting, port: port, folders: folders)
+        }.filter { seen.insert($0).inserted }
+    }
+}

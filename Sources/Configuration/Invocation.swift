@@ -1,0 +1,72 @@
+import Platform
+
+/// What the command line asks for.
+public enum Invocation: Sendable {
+    case serve(Settings)
+    /// Write this to standard output, with a line break after it, and exit.
+    case print(String)
+
+    public static let version = "0.1.0"
+
+    private static let help = """
+        Usage: rondo [OPTION]... [FOLDER | FILE]
+
+        A music server for MPD clients.
+
+          rondo FOLDER   serve that folder
+          rondo FILE     read a configuration in mpd.conf syntax
+          rondo          read ~/.config/rondo/rondo.conf, else your MPD configuration,
+                         else serve your music folder
+
+        Options:
+              --listen ADDRESS  "any", an address or a socket path; may be repeated
+                                (default: this machine only)
+              --port N          the TCP port (default: \(ListenAddress.standardPort))
+              --data FOLDER     where the index, queue and playlists are kept
+                                (default: ~/.local/share/rondo)
+              --stderr          log to standard error, whatever log_file says
+          -v, --verbose         log more
+          -h, --help            show this help
+          -V, --version         show the version
+
+        rondo stays in the foreground. MPD's --no-daemon and --systemd are accepted.
+        """
+
+    /// `arguments` leaves out the program's name.
+    public init(arguments: [String], environment: [String: String]) throws(ConfigurationError) {
+        let options = try Options(arguments)
+        if options.has(.help) {
+            self = .print(Self.help)
+        } else if options.has(.version) {
+            self = .print("rondo \(Self.version)")
+        } else {
+            var draft = try Self.draft(from: options.operands, environment: environment)
+            try draft.apply(options, folders: UserFolders(environment: environment))
+            self = .serve(try draft.finished())
+        }
+    }
+
+    private static func draft(from operands: [String], environment: [String: String]) throws(ConfigurationError)
+        -> Draft
+    {
+        let folders = UserFolders(environment: environment)
+        guard operands.count <= 1 else {
+            throw ConfigurationError("expected one folder or file, not \(operands.count); quote a name with spaces")
+        }
+        guard let operand = operands.first else {
+            guard let file = folders.configurationFiles.first(where: { !$0.isMissing }) else {
+                return Draft(folders: folders)
+            }
+            return try Draft(file: file, environment: environment)
+        }
+        guard !operand.isEmpty else { throw ConfigurationError("the argument is empty; name a folder or a file") }
+
+        let path = FilePath(operand).absolute()
+        // A folder that is not there may be a disk that will come back, so only the name can tell what was meant.
+        let isFile = (try? path.status()).map { $0.kind != .folder } ?? operand.lowercased().hasSuffix("conf")
+        if isFile { return try Draft(file: path, environment: environment) }
+        var draft = Draft(folders: folders)
+        draft.settings.musicFolder = path
+        return draft
+    }
+}

@@ -1,0 +1,50 @@
+import Platform
+
+public enum ListenAddress: Hashable, Sendable {
+    case any(port: UInt16)
+    case loopback(port: UInt16)
+    case host(String, port: UInt16)
+    /// An absolute path, or `@name` in the abstract namespace.
+    case socket(String)
+    /// A socket for this user alone, left out if another server has it.
+    case privateSocketIfFree(FilePath)
+}
+
+extension ListenAddress {
+    static let standardPort: UInt16 = 6600
+    /// The size of `sun_path`, less its terminator.
+    private static let longestSocketPath = 107
+
+    /// Reads `--listen` or `bind_to_address`. `port` applies where the value names none.
+    init(_ setting: Setting, port: UInt16, folders: UserFolders) throws(ConfigurationError) {
+        let value = setting.value
+        if value.hasPrefix("@") || value.hasPrefix("~") || value.contains("/") {
+            let name = value.hasPrefix("@") ? value : try setting.path(in: folders).description
+            guard name.utf8.count <= Self.longestSocketPath else {
+                throw setting.error("names a socket of more than \(Self.longestSocketPath) bytes; use a shorter path")
+            }
+            self = .socket(name)
+            return
+        }
+
+        let (host, portText) = Self.splitPort(from: value[...])
+        guard !host.isEmpty, !host.contains(where: { $0.isWhitespace || "[],".contains($0) }),
+            let port = portText.map({ UInt16($0) }) ?? port, port > 0
+        else { throw setting.mismatch(#""any", one address such as "192.168.1.5" or "[::1]:6600", or a socket path"#) }
+        self =
+            switch host.lowercased() {
+            case "any", "*": .any(port: port)
+            case "localhost": .loopback(port: port)
+            default: .host(String(host), port: port)
+            }
+    }
+
+    private static func splitPort(from address: Substring) -> (host: Substring, port: Substring?) {
+        if address.hasPrefix("["), address.hasSuffix("]") { return (address.dropFirst().dropLast(), nil) }
+        guard let colon = address.lastIndex(of: ":") else { return (address, nil) }
+        let (host, port) = (address[..<colon], address[colon...].dropFirst())
+        if host.hasPrefix("["), host.hasSuffix("]") { return (host.dropFirst().dropLast(), port) }
+        // Without brackets, every colon of an IPv6 address is its own.
+        return host.contains(":") ? (address, nil) : (host, port)
+    }
+}

@@ -1,0 +1,101 @@
+import Model
+import Platform
+
+/// One `name "value"` line of a file, or one option of the command line.
+struct Setting {
+    /// In lower case.
+    var name: String
+    var value: String
+    /// File and line; nil on the command line.
+    var origin: String?
+    /// Where a relative path starts.
+    var base: FilePath = "."
+
+    /// `predicate` continues a sentence that begins with the setting's name.
+    func error(_ predicate: String) -> ConfigurationError { ConfigurationError("\(name) \(predicate)", at: origin) }
+
+    func mismatch(_ expected: String) -> ConfigurationError { error("must be \(expected), not \"\(value)\"") }
+
+    func boolean() throws(ConfigurationError) -> Bool {
+        switch value.trimmed.lowercased() {
+        case "yes", "true", "on", "1": true
+        case "no", "false", "off", "0": false
+        default: throw mismatch(#""yes" or "no""#)
+        }
+    }
+
+    func number<Number: Comparable & LosslessStringConvertible>(
+        in range: ClosedRange<Number>
+    ) throws(ConfigurationError) -> Number {
+        guard let number = Number(value.trimmed), range.contains(number) else {
+            throw mismatch("a number from \(range.lowerBound) to \(range.upperBound)")
+        }
+        return number
+    }
+
+    /// A positive number that is small enough to be scaled without overflow.
+    func count() throws(ConfigurationError) -> Int { try number(in: 1...Int(Int32.max)) }
+
+    func port() throws(ConfigurationError) -> UInt16 { try number(in: 1...UInt16.max) }
+
+    func keyword(among keywords: [String]) throws(ConfigurationError) -> String {
+        let keyword = value.trimmed.lowercased()
+        guard keywords.contains(keyword) else { throw mismatch("one of " + keywords.joined(separator: ", ")) }
+        return keyword
+    }
+
+    func path(in folders: UserFolders) throws(ConfigurationError) -> FilePath {
+        guard !value.isEmpty else { throw error("is empty; give it a path") }
+        guard !value.prefix(while: { $0 != "/" }).hasSuffix(":") else {
+            throw error("is a URL; mount the share and give the path where it is mounted")
+        }
+        do {
+            return try folders.expanding(value).absolute(from: base)
+        } catch {
+            throw ConfigurationError(error.description, at: origin)
+        }
+    }
+
+    /// Reads `metadata_to_use`. A sign edits the standard set, and holds until the next sign.
+    func tags() throws(ConfigurationError) -> TagSet {
+        if value.trimmed.lowercased() == "none" { return [] }
+        let items = value.listItems
+        guard let first = items.first else { throw mismatch(#"a list of tags, or "none""#) }
+        var tags: TagSet = first.hasPrefix("+") || first.hasPrefix("-") ? .standard : []
+        var isAdding = true
+        for item in items {
+            let hasSign = item.hasPrefix("+") || item.hasPrefix("-")
+            if hasSign { isAdding = item.hasPrefix("+") }
+            let name = String(item.dropFirst(hasSign ? 1 : 0))
+            guard let tag = Tag(named: Text(name)) else {
+                let known = Tag.allCases.map(\.protocolName.string)
+                throw error("has the unknown tag \"\(name)\"; \(suggestion(for: name, among: known) ?? "remove it")")
+            }
+            if isAdding { tags.insert(TagSet(tag: tag)) } else { tags.remove(TagSet(tag: tag)) }
+        }
+        return tags
+    }
+}
+
+/// A `name { ... }` group of settings.
+struct Block {
+    var name: String
+    var origin: String
+    var settings: [Setting] = []
+
+    subscript(name: String) -> Setting? { settings.first { $0.name == name } }
+
+    func required(_ key: String) throws(ConfigurationError) -> Setting {
+        guard let setting = self[key], !setting.value.isEmpty else {
+            throw ConfigurationError("this \(name) block has no \(key); add a line: \(key) \"...\"", at: origin)
+        }
+        return setting
+    }
+}
+
+extension StringProtocol {
+    var trimmed: String { String(drop(while: \.isWhitespace).reversed().drop(while: \.isWhitespace).reversed()) }
+
+    /// The words of a list such as `read, add`.
+    var listItems: [String] { split { $0 == "," || $0.isWhitespace }.map { String($0) } }
+}

@@ -1,0 +1,47 @@
+import Model
+import Platform
+
+/// What the command line and the configuration file ask of the server. Paths are absolute, with no trailing slash.
+public struct Settings: Equatable, Sendable {
+    public var musicFolder: FilePath
+    /// Whether the start fails when the folder is missing and the library is empty.
+    public var musicFolderIsRequired = true
+    public var dataFolder: FilePath
+    public var playlistFolder: FilePath?
+    /// Nil for standard error.
+    public var logFile: FilePath?
+    public var pidFile: FilePath?
+
+    public var listen: [ListenAddress] = []
+    public var user: String?
+    public var group: String?
+    public var access = AccessRules()
+    public var isVerbose = false
+
+    public var updatesAutomatically = true
+    public var followsInsideSymlinks = true
+    public var followsOutsideSymlinks = true
+    public var tags = TagSet.standard
+
+    /// Empty for the default output.
+    public var outputs: [OutputSettings] = []
+    /// The partitions besides `default`.
+    public var partitions: [Text] = []
+    public var replayGain = ReplayGainSettings()
+    public var restoresPaused = false
+    public var savesAbsolutePaths = false
+
+    public var connectionTimeout = Duration.seconds(60)
+    public var maximumConnections = 1024
+    public var maximumQueueLength = 2_000_000
+    /// In bytes.
+    public var maximumCommandListSize = 64 << 20
+
+    /// A line for the log about each of MPD's settings that has no effect here.
+    public var notices: [String] = []
+
+    public init(musicFolder: FilePath, dataFolder: FilePath) {
+        self.musicFolder = musicFolder
+        self.dataFolder = dataFolder
+    }
+}
