@@ -16,7 +16,11 @@ let foundations: [Target] = [
 let audio: [Target] = []
 
 // Readers of the files in a music folder.
-let fileFormats: [Target] = []
+let fileFormats: [Target] = [
+    systemLibrary("CExpat", pkgConfig: "expat", apt: "libexpat1-dev"),
+    .target(name: "PlaylistFormats", dependencies: ["Model", "CExpat"]),
+    .testTarget(name: "PlaylistFormatsTests", dependencies: ["PlaylistFormats"]),
+]
 
 // The command line and the configuration file.
 let configuration: [Target] = [

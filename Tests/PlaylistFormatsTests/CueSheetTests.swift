@@ -1,0 +1,55 @@
+import Model
+import PlaylistFormats
+import Testing
+
+struct CueSheetTests {
+    /// Takes the sheet's lines separated by semicolons.
+    private func ranges(_ sheet: String) throws -> [String] {
+        try PlaylistFormat.cue.parse(sheet.replacing("; ", with: "\n")).map {
+            "\($0.location) \($0.range.start.seconds)-\($0.range.end.map { "\($0.seconds)" } ?? "")"
+        }
+    }
+
+    @Test func tracksInheritTheAlbumsTags() throws {
+        let entries = try PlaylistFormat.cue.parse(
+            """
+            REM GENRE Folk Rock
+            PERFORMER "Ada"
+            TITLE "Live"
+            FILE live take.flac WAVE
+              TRACK 01 AUDIO
+                TITLE "12" Mix"
+                PERFORMER "Bo"
+                REM GENRE "Dub"
+                INDEX 01 00:00:00
+              TRACK 02 AUDIO
+                INDEX 01 100:17:15
+            """)
+        #expect(
+            entries.map { $0.tags.map { "\($0.tag.protocolName)=\($0.value)" } } == [
+                ["AlbumArtist=Ada", "Album=Live", "Track=01", "Title=12\" Mix", "Artist=Bo", "Genre=Dub"],
+                ["Genre=Folk Rock", "AlbumArtist=Ada", "Album=Live", "Track=02", "Artist=Ada"],
+            ])
+        #expect(entries.map(\.location) == ["live take.flac", "live take.flac"])
+        #expect(entries.map(\.length) == [.milliseconds(6_017_200), nil])
+    }
+
+    @Test func noPregapIsLost() throws {
+        let first = "FILE a WAVE; TRACK 01 AUDIO; INDEX 01 0:0:0; "
+        #expect(try ranges(first + "TRACK 02 AUDIO; INDEX 00 0:8:0; INDEX 01 0:9:0") == ["a 0.0-9.0", "a 9.0-"])
+        let appended = "TRACK 02 AUDIO; INDEX 00 0:8:0; FILE b WAVE; INDEX 01 0:0:0"
+        let prepended = "FILE b WAVE; TRACK 02 AUDIO; INDEX 00 0:0:0; INDEX 01 0:2:0"
+        #expect(try ranges(first + appended) == ["a 0.0-", "b 0.0-"])
+        #expect(try ranges(first + prepended) == ["a 0.0-", "b 0.0-"])
+    }
+
+    @Test func dataTracksAreSkipped() throws {
+        let sheet = "FILE a WAVE; TRACK 1 MODE1/2352; INDEX 1 0:0:0; TRACK 2 AUDIO; INDEX 1 0:5:0; "
+        #expect(try ranges(sheet + "TRACK 3 MODE2/2352; INDEX 0 0:7:0; INDEX 1 0:9:0") == ["a 5.0-7.0"])
+    }
+
+    @Test(arguments: ["INDEX 01 0:60:0", "INDEX 01 0:1:75", "INDEX 01 1:00", "INDEX 01 99999999:0:0", "TRACK 2 AUDIO"])
+    func aBadTimeNamesItsLine(line: String) {
+        #expect(PlaylistFormat.cue.failure("FILE a WAVE\nTRACK 1 AUDIO\n\(line)".utf8)?.hasPrefix("line 3: ") == true)
+    }
+}
