@@ -13,7 +13,23 @@ let foundations: [Target] = [
 ]
 
 // Decoders, outputs and the player.
-let audio: [Target] = []
+let audio: [Target] = [
+    systemLibrary("CALSA", pkgConfig: "alsa", apt: "libasound2-dev"),
+    systemLibrary("CFLAC", pkgConfig: "flac", apt: "libflac-dev"),
+    systemLibrary("CMpg123", pkgConfig: "libmpg123", apt: "libmpg123-dev"),
+    systemLibrary("COpus", pkgConfig: "opusfile", apt: "libopusfile-dev"),
+    systemLibrary("CSoxr", pkgConfig: "soxr", apt: "libsoxr-dev"),
+    systemLibrary("CVorbis", pkgConfig: "vorbisfile", apt: "libvorbis-dev"),
+    // Loaded on first use. They build with the headers of libchromaprint-dev, libavformat-dev and libavcodec-dev.
+    .target(name: "CChromaprint"),
+    .target(name: "CFFmpeg"),
+    .target(
+        name: "Audio",
+        dependencies: [
+            "Model", "Platform", "CLinux", "CALSA", "CChromaprint", "CFFmpeg", "CFLAC", "CMpg123", "COpus", "CSoxr",
+            "CVorbis",
+        ]),
+]
 
 // Readers of the files in a music folder.
 let fileFormats: [Target] = [

@@ -1,0 +1,9 @@
+/// Why a song cannot be decoded or an output cannot play, in words for the user.
+public struct AudioError: Error, CustomStringConvertible {
+    public let description: String
+
+    init(_ description: String) { self.description = description }
+
+    static let truncated = AudioError("The file ends too early")
+    static let damaged = AudioError("The file is damaged")
+}

@@ -1,0 +1,23 @@
+import Model
+
+/// The next stretch of sound for an output: part of a chunk and, during a crossfade, as much of the next song.
+struct Portion {
+    struct Part {
+        /// Shares its storage with the ring.
+        let pcm: PCMBuffer
+        var frames: Range<Int>
+        var gain: Float = 1
+    }
+
+    struct Overlay {
+        let part: Part
+        /// The overlay's share of the mix at the first frame, and its growth with each frame.
+        let share: Float
+        let step: Float
+    }
+
+    var main: Part
+    var overlay: Overlay?
+
+    var format: AudioFormat { main.pcm.format }
+}

@@ -1,0 +1,168 @@
+import CFFmpeg
+import Model
+
+/// A file or stream that libavformat has opened, and its audio track.
+final class Demuxer {
+    enum Input {
+        case file(InputFile)
+        case network(Text, Cancellation)
+    }
+
+    /// Only formats that hold their own audio. Lists such as HLS and concat would open other files.
+    private static let formats = """
+        aac,ac3,aiff,amr,ape,asf,au,caf,dsf,dts,dtshd,eac3,flac,flv,iff,loas,matroska,mlp,mov,mp3,mpc,mpc8,mpegts,\
+        ogg,oma,shn,tak,truehd,tta,w64,wav,wv
+        """
+    private static let networkOptions = [
+        "protocol_whitelist": "http,https,tcp,tls", "tls_verify": "1", "rw_timeout": "15000000", "user_agent": "rondo",
+        // The default is five seconds of audio, which a live stream takes five seconds to send.
+        "analyzeduration": "500000",
+    ]
+
+    let av: FFmpegFunctions
+    let input: Input
+    private var context: UnsafeMutablePointer<AVFormatContext>!
+    private var fileAccess: UnsafeMutablePointer<AVIOContext>?
+    private(set) var stream: UnsafeMutablePointer<AVStream>!
+    private(set) var codec: UnsafePointer<AVCodec>?
+    /// The packet that `readPacket` read last.
+    private(set) var packet: UnsafeMutablePointer<AVPacket>!
+
+    init(_ input: Input) throws {
+        av = try FFmpeg.functions
+        self.input = input
+        context = av.avformat_alloc_context()
+        packet = av.av_packet_alloc()
+        guard context != nil, packet != nil else { throw av.error(-ENOMEM) }
+
+        switch input {
+        case .file(let file):
+            try connect(file)
+            let format = file.container == .adts ? av.av_find_input_format("aac") : nil
+            try open("", as: format, options: ["protocol_whitelist": "none"])
+        case .network(let address, let cancellation):
+            context.pointee.interrupt_callback = AVIOInterruptCB(
+                callback: { Unmanaged<Cancellation>.fromOpaque($0!).takeUnretainedValue().isCancelled ? 1 : 0 },
+                opaque: Unmanaged.passUnretained(cancellation).toOpaque())
+            try open(address.string, as: nil, options: Self.networkOptions)
+        }
+        try av.check(av.avformat_find_stream_info(context, nil))
+        var codec: UnsafePointer<AVCodec>?
+        let index = av.av_find_best_stream(context, AVMEDIA_TYPE_AUDIO, -1, -1, &codec, 0)
+        guard index >= 0 else { throw AudioError("There is no audio that FFmpeg can decode") }
+        self.codec = codec
+        stream = streams[Int(index)]
+        for other in streams where other != stream { other.pointee.discard = AVDISCARD_ALL }
+    }
+
+    deinit {
+        av.av_packet_free(&packet)
+        av.avformat_close_input(&context)
+        av.av_free(fileAccess?.pointee.buffer)
+        av.avio_context_free(&fileAccess)
+    }
+
+    var file: InputFile? { if case .file(let file) = input { file } else { nil } }
+    var isSeekable: Bool { (context.pointee.pb?.pointee.seekable ?? 0) != 0 }
+    var isMP4: Bool { String(cString: context.pointee.iformat.pointee.name).hasPrefix("mov") }
+
+    /// The unit of timestamps, in seconds.
+    var tick: Double { Double(stream.pointee.time_base.num) / Double(max(1, stream.pointee.time_base.den)) }
+
+    var length: Duration? {
+        if stream.pointee.duration > 0 { return Duration(songSeconds: Double(stream.pointee.duration) * tick) }
+        return context.pointee.duration > 0 ? Duration(songSeconds: Double(context.pointee.duration) / 1e6) : nil
+    }
+
+    var isLengthGuessed: Bool { context.pointee.duration_estimation_method == AVFMT_DURATION_FROM_BITRATE }
+
+    var kilobitsPerSecond: Int {
+        let own = stream.pointee.codecpar.pointee.bit_rate
+        return Int(max(0, own > 0 ? own : context.pointee.bit_rate) / 1000)
+    }
+
+    var metadata: [(name: Text, value: Text)] {
+        av.pairs(in: context.pointee.metadata) + av.pairs(in: stream.pointee.metadata)
+    }
+
+    /// The front cover, or else the first picture.
+    var picture: Picture? {
+        let pictures = streams.map(\.pointee).filter { $0.disposition & AV_DISPOSITION_ATTACHED_PIC != 0 }
+        let front = pictures.first { av.pairs(in: $0.metadata).contains { $0.value == "Cover (front)" } }
+        guard let chosen = front ?? pictures.first, chosen.attached_pic.size > 0 else { return nil }
+        let types: [AVCodecID.RawValue: Text] = [
+            AV_CODEC_ID_MJPEG.rawValue: "image/jpeg", AV_CODEC_ID_PNG.rawValue: "image/png",
+            AV_CODEC_ID_GIF.rawValue: "image/gif", AV_CODEC_ID_WEBP.rawValue: "image/webp",
+        ]
+        let data = UnsafeBufferPointer(start: chosen.attached_pic.data, count: Int(chosen.attached_pic.size))
+        return Picture(mimeType: types[chosen.codecpar.pointee.codec_id.rawValue], data: Array(data))
+    }
+
+    /// Whether `metadata` has changed since the last call.
+    func takeMetadataChange() -> Bool {
+        defer {
+            context.pointee.event_flags = 0
+            stream.pointee.event_flags = 0
+        }
+        return context.pointee.event_flags & AVFMT_EVENT_FLAG_METADATA_UPDATED != 0
+            || stream.pointee.event_flags & AVSTREAM_EVENT_FLAG_METADATA_UPDATED != 0
+    }
+
+    /// Returns false at the end.
+    func readPacket() throws -> Bool {
+        repeat {
+            av.av_packet_unref(packet)
+            let code = av.av_read_frame(context, packet)
+            guard code < 0 else { continue }
+            try file?.checkReads()
+            // Demuxers report a broken connection as the end, and trailing tags as an error.
+            if let failure = context.pointee.pb?.pointee.error, failure != rondo_av_end_of_file {
+                try av.check(failure)
+            }
+            if code == rondo_av_end_of_file || file != nil { return false }
+            throw av.error(code)
+        } while packet.pointee.stream_index != stream.pointee.index
+        return true
+    }
+
+    /// Moves to a packet at or before that time, if the container can.
+    func seek(toSeconds seconds: Double) -> Bool {
+        guard isSeekable, let timestamp = Int64(exactly: (seconds / tick).rounded(.down)) else { return false }
+        return av.av_seek_frame(context, stream.pointee.index, timestamp, AVSEEK_FLAG_BACKWARD) >= 0
+    }
+
+    private var streams: [UnsafeMutablePointer<AVStream>] {
+        UnsafeBufferPointer(start: context.pointee.streams, count: Int(context.pointee.nb_streams)).compactMap { $0 }
+    }
+
+    private func open(_ address: String, as format: UnsafePointer<AVInputFormat>?, options: [String: String]) throws {
+        var dictionary: OpaquePointer?
+        defer { av.av_dict_free(&dictionary) }
+        for (name, value) in options { try av.check(av.av_dict_set(&dictionary, name, value, 0)) }
+        try av.check(av.av_dict_set(&dictionary, "format_whitelist", Self.formats, 0))
+        let code = av.avformat_open_input(&context, address, format, &dictionary)
+        try file?.checkReads()
+        if code == rondo_av_invalid_data || code == -EINVAL { throw AudioError("Not a known audio format") }
+        try av.check(code)
+    }
+
+    private func connect(_ file: InputFile) throws {
+        // These have no tags but ID3v2. Other demuxers count their offsets from the container's first byte.
+        if [nil, .adts, .trueAudio].contains(file.container) { file.includeLeadingTags() }
+        _ = file.seek(0, whence: SEEK_SET)
+        let size = 1 << 15
+        guard let buffer = av.av_malloc(size) else { throw av.error(-ENOMEM) }
+        fileAccess = av.avio_alloc_context(
+            buffer.assumingMemoryBound(to: UInt8.self), Int32(size), 0, file.handle,
+            { handle, bytes, size in
+                let count = InputFile.from(handle).read(into: bytes, count: Int(size))
+                return count > 0 ? Int32(count) : rondo_av_end_of_file
+            }, nil,
+            { handle, offset, whence in
+                let file = InputFile.from(handle)
+                return Int64(whence == AVSEEK_SIZE ? file.size : file.seek(Int(offset), whence: whence & ~AVSEEK_FORCE))
+            })
+        guard fileAccess != nil else { throw av.error(-ENOMEM) }
+        context.pointee.pb = fileAccess
+    }
+}

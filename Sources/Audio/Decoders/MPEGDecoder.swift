@@ -1,0 +1,136 @@
+import CMpg123
+import Glibc
+import Model
+
+/// MP3, and MPEG layers 1 and 2. libmpg123 removes the delay and padding that a LAME header declares.
+final class MPEGDecoder: AudioDecoder {
+    static let entry = DecoderRegistry.Entry(
+        name: "mpg123", suffixes: ["mp3", "mp2"], mimeTypes: ["audio/mpeg"], containers: [.mpeg],
+        open: { try MPEGDecoder($0) })
+
+    /// Up to this size, a file with no Xing header is scanned before it plays, so that its length is right.
+    private static let quickScanSize = 32 << 20
+    private static let blockFrames = 4608
+
+    private(set) var format = AudioFormat(rate: 44100, sample: .int16, channels: 2)
+    private(set) var length: Duration?
+    private(set) lazy var replayGain = readReplayGain()
+
+    private let input: InputFile
+    private let handle: OpaquePointer
+    /// The length in frames, if a Xing header gives it.
+    private var declaredFrames: Int?
+    private var isLengthExact = false
+    private var status = MPG123_OK.rawValue
+
+    init(_ input: InputFile) throws {
+        guard let handle = mpg123_new(nil, nil) else { throw AudioError("Failed to start libmpg123") }
+        self.handle = handle
+        self.input = input
+        input.includeLeadingTags()
+        mpg123_param2(handle, Int32(MPG123_ADD_FLAGS.rawValue), Int(MPG123_QUIET.rawValue | MPG123_GAPLESS.rawValue), 0)
+        mpg123_param2(handle, Int32(MPG123_RESYNC_LIMIT.rawValue), 1 << 20, 0)
+        // At low bit rates a frame draws on the data of many before it.
+        mpg123_param2(handle, Int32(MPG123_PREFRAMES.rawValue), 12, 0)
+        mpg123_format_none(handle)
+        let monoOrStereo = Int32(MPG123_MONO.rawValue | MPG123_STEREO.rawValue)
+        mpg123_format2(handle, 0, monoOrStereo, Int32(MPG123_ENC_SIGNED_16.rawValue))
+        mpg123_replace_reader_handle(
+            handle, { InputFile.from($0).read(into: $1, count: $2) }, { InputFile.from($0).seek($1, whence: $2) }, nil)
+        guard mpg123_open_handle(handle, input.handle) == MPG123_OK.rawValue else { throw libraryError }
+        try updateFormat()
+
+        length = format.duration(of: mpg123_length(handle))
+        if try hasXingHeader() {
+            declaredFrames = mpg123_length(handle)
+            isLengthExact = true
+        } else if input.size <= Self.quickScanSize {
+            length = try measureLength()
+        }
+    }
+
+    deinit { mpg123_delete(handle) }
+
+    var kilobitsPerSecond: Int {
+        var frame = mpg123_frameinfo2()
+        return mpg123_info2(handle, &frame) == MPG123_OK.rawValue ? Int(frame.bitrate) : 0
+    }
+
+    func read(into block: inout PCMBuffer) throws {
+        block.removeAll()
+        // Samples come together with the status that follows them, so the status waits for the next call.
+        while block.isEmpty {
+            switch status {
+            case MPG123_OK.rawValue: break
+            case MPG123_NEW_FORMAT.rawValue: try updateFormat()
+            default: return try checkEnding()
+            }
+            block.fill(format, capacity: Self.blockFrames, as: UInt8.self) { bytes in
+                var size = 0
+                status = mpg123_read(handle, bytes, Self.blockFrames * format.frameSize, &size)
+                return size / format.frameSize
+            }
+        }
+    }
+
+    func seek(to time: Duration) throws {
+        if isLengthExact, let length, time >= length {
+            declaredFrames = nil
+            status = MPG123_DONE.rawValue
+            return
+        }
+        guard mpg123_seek(handle, format.frames(in: time), SEEK_SET) >= 0 else { throw libraryError }
+        status = MPG123_OK.rawValue
+    }
+
+    func measureLength() throws -> Duration? {
+        guard !isLengthExact, mpg123_scan(handle) == MPG123_OK.rawValue else { return length }
+        isLengthExact = true
+        return format.duration(of: mpg123_length(handle))
+    }
+
+    private var libraryError: AudioError { AudioError(String(cString: mpg123_strerror(handle))) }
+
+    private func updateFormat() throws {
+        var (rate, channels, encoding) = (0, Int32(0), Int32(0))
+        guard mpg123_getformat(handle, &rate, &channels, &encoding) == MPG123_OK.rawValue else {
+            try input.checkReads()
+            throw AudioError("The file holds no MPEG audio")
+        }
+        format = try AudioFormat(checkingRate: rate, sample: .int16, channels: Int(channels))
+    }
+
+    private func checkEnding() throws {
+        try input.checkReads()
+        if let declaredFrames {
+            // Encoders disagree on whether the header counts itself.
+            if mpg123_tell(handle) + 2 * 1152 < declaredFrames { throw AudioError.truncated }
+        } else if status == MPG123_ERR.rawValue, input.position < input.size {
+            throw libraryError
+        }
+    }
+
+    /// Whether the first frame gives the number of frames.
+    private func hasXingHeader() throws -> Bool {
+        let head = try input.firstBytes(48)
+        return [13, 21, 36].contains { offset in
+            let tag = head.dropFirst(offset).prefix(12)
+            return tag.count == 12 && (tag.starts(with: "Xing".utf8) || tag.starts(with: "Info".utf8))
+                && head[offset + 7] & 1 == 1 && tag.suffix(4).contains { $0 != 0 }
+        }
+    }
+
+    private func readReplayGain() -> ReplayGain {
+        var gain = ReplayGain()
+        var tag: UnsafeMutablePointer<mpg123_id3v2>?
+        if mpg123_id3(handle, nil, &tag) == MPG123_OK.rawValue, let tag = tag?.pointee {
+            for frame in UnsafeBufferPointer(start: tag.extra, count: tag.extras) {
+                guard frame.description.fill > 0, frame.text.fill > 0 else { continue }
+                gain.read(name: Text(String(cString: frame.description.p)), value: Text(String(cString: frame.text.p)))
+            }
+        }
+        guard gain == ReplayGain() else { return gain }
+        for (name, value) in (try? APETag.textItems(of: input)) ?? [] { gain.read(name: name, value: value) }
+        return gain
+    }
+}

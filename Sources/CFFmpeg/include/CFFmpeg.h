@@ -1,0 +1,29 @@
+// FFmpeg, loaded on first use: linking it would cost every server 20 MB of memory and a slow start.
+#pragma once
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <stdbool.h>
+
+#define RONDO_FFMPEG_FUNCTIONS(F) \
+    F(av_dict_free) F(av_dict_get) F(av_dict_set) F(av_find_best_stream) F(av_find_input_format) \
+    F(av_frame_alloc) F(av_frame_free) F(av_free) F(av_log_set_level) F(av_malloc) \
+    F(av_packet_alloc) F(av_packet_free) F(av_packet_unref) F(av_read_frame) F(av_seek_frame) F(av_strerror) \
+    F(avcodec_alloc_context3) F(avcodec_flush_buffers) F(avcodec_free_context) F(avcodec_open2) \
+    F(avcodec_parameters_to_context) F(avcodec_receive_frame) F(avcodec_send_packet) \
+    F(avformat_alloc_context) F(avformat_close_input) F(avformat_find_stream_info) F(avformat_open_input) \
+    F(avio_alloc_context) F(avio_context_free)
+
+typedef struct {
+#define RONDO_FIELD(name) __typeof__(name) *name;
+    RONDO_FFMPEG_FUNCTIONS(RONDO_FIELD)
+#undef RONDO_FIELD
+} FFmpegFunctions;
+
+/// Returns null, or the reason why the library could not be loaded.
+const char *rondo_load_ffmpeg(FFmpegFunctions *functions);
+
+// Macros that Swift cannot import.
+static const int rondo_av_end_of_file = AVERROR_EOF;
+static const int rondo_av_invalid_data = AVERROR_INVALIDDATA;
+static const int64_t rondo_av_no_timestamp = AV_NOPTS_VALUE;
