@@ -31,7 +31,7 @@ struct RangeReader {
     mutating func read(into chunk: inout PCMBuffer) throws {
         chunk.removeAll()
         while consumed < block.frames || decodeBlock() {
-            let room = min(block.format.rate / 6, 1 << 15) - chunk.frames
+            let room = min(block.format.rate / 6, 1 << 17) - chunk.frames
             guard room > 0, chunk.isEmpty || chunk.format == block.format else { return }
             let end = min(block.frames, consumed + room)
             chunk.append(block, consumed..<end)

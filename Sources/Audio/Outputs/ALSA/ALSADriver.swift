@@ -1,0 +1,80 @@
+import CALSA
+import Model
+import Synchronization
+
+final class ALSADriver: OutputDriver {
+    struct Options {
+        var device = "default"
+        /// Flags for snd_pcm_open that turn off ALSA's own conversions.
+        var mode: Int32 = 0
+        var bufferMicroseconds: UInt32 = 500_000
+        var periodMicroseconds: UInt32?
+    }
+
+    static let entry = OutputRegistry.Entry(
+        type: "alsa",
+        ignored: ["close_on_pause", "dop", "dsd_usb", "stop_dsd_silence", "thesycon_dsd_workaround", "use_mmap"]
+    ) { parameters in
+        var options = Options()
+        options.device = try parameters.takeText("device", expecting: "a name from \"aplay -L\"") ?? options.device
+        let conversions = [
+            ("auto_resample", SND_PCM_NO_AUTO_RESAMPLE), ("auto_channels", SND_PCM_NO_AUTO_CHANNELS),
+            ("auto_format", SND_PCM_NO_AUTO_FORMAT),
+        ]
+        for (name, flag) in conversions where try parameters.takeFlag(name) == false { options.mode |= flag }
+
+        func takeTime(_ name: String) throws -> UInt32? {
+            try parameters.take(name, expecting: "microseconds, from 1 to 2000000") { text in
+                UInt32(text).flatMap { (1...2_000_000).contains($0) ? $0 : nil }
+            }
+        }
+        options.bufferMicroseconds = try takeTime("buffer_time") ?? options.bufferMicroseconds
+        options.periodMicroseconds = try takeTime("period_time")
+        let formats = try parameters.take("allowed_formats", expecting: "formats such as \"96000:24:* *:16:*\"", masks)
+        return ALSADriver(options, allowedFormats: formats ?? [])
+    }
+
+    private let options: Options
+    private let allowedFormats: Mutex<[AudioFormatMask]>
+
+    init(_ options: Options = Options(), allowedFormats: [AudioFormatMask] = []) {
+        rondo_alsa_silence()
+        self.options = options
+        self.allowedFormats = Mutex(allowedFormats)
+    }
+
+    /// Whether there is a sound card, or a configuration that makes `default` work without one.
+    static var hasDefaultDevice: Bool {
+        rondo_alsa_silence()
+        var card: Int32 = -1
+        if snd_card_next(&card) == 0, card >= 0 { return true }
+        var handle: OpaquePointer?
+        guard snd_pcm_open(&handle, "default", SND_PCM_STREAM_PLAYBACK, SND_PCM_NONBLOCK) == 0 else { return false }
+        snd_pcm_close(handle)
+        return true
+    }
+
+    func open(_ format: AudioFormat) throws -> any OutputDevice {
+        let mask = allowedFormats.withLock { masks in masks.first { $0.matches(format) } ?? masks.first }
+        return try ALSADevice(options, wanting: mask?.applied(to: format) ?? format)
+    }
+
+    var attributes: [(name: String, value: String)] {
+        [("allowed_formats", allowedFormats.withLock { $0.map(\.description).joined(separator: " ") })]
+    }
+
+    func setAttribute(_ name: String, to value: String) throws {
+        guard name == "allowed_formats" else { throw AudioError("Unsupported attribute") }
+        guard let masks = Self.masks(value) else { throw AudioError("Invalid audio format: \(value)") }
+        allowedFormats.withLock { $0 = masks }
+    }
+
+    /// DSD always plays as PCM, so entries for it can never apply.
+    private static func masks(_ text: String) -> [AudioFormatMask]? {
+        let words = text.split(separator: " ").filter {
+            !$0.hasPrefix("dsd") && !$0.split(separator: ":").contains("dsd")
+        }
+        let masks = words.compactMap { AudioFormatMask(parsingPlayable: $0) }
+        return masks.count == words.count ? masks : nil
+    }
+}

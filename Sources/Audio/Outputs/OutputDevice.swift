@@ -1,0 +1,39 @@
+import Model
+
+/// The checked settings of an output, from which its device is opened.
+protocol OutputDriver: Sendable {
+    /// The device may settle on another format than the one that is asked for.
+    func open(_ format: AudioFormat) throws -> any OutputDevice
+
+    var attributes: [(name: String, value: String)] { get }
+    func setAttribute(_ name: String, to value: String) throws
+}
+
+extension OutputDriver {
+    var attributes: [(name: String, value: String)] { [] }
+    func setAttribute(_ name: String, to value: String) throws { throw AudioError("Unsupported attribute") }
+}
+
+/// An open device, closed with its last reference. It stays on its output's thread, and only `drain` may block.
+protocol OutputDevice: AnyObject {
+    var format: AudioFormat { get }
+    /// The seconds until the last frame that was written is heard.
+    var delay: Double { get }
+    var readiness: Readiness { get }
+
+    /// Returns how many frames it took, which is zero if it is full.
+    func write(_ pcm: PCMBuffer, from frame: Int) throws -> Int
+    /// Returns false if the device cannot hold on to what it has buffered.
+    func pause() -> Bool
+    func resume()
+    /// Drops what is buffered. A paused device stays silent until it is written to.
+    func discard()
+    /// Waits until what is buffered has been heard.
+    func drain()
+}
+
+/// How to tell that a full device has room again.
+enum Readiness {
+    case writable(descriptor: Int32)
+    case after(seconds: Double)
+}

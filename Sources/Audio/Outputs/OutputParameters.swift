@@ -1,0 +1,55 @@
+import Model
+import Platform
+
+/// The lines of an `audio_output` block. Each is taken once; what is left over is unknown.
+struct OutputParameters {
+    private let settings: OutputSettings
+    private var remaining: [String: OutputSettings.Parameter]
+
+    init(_ settings: OutputSettings) {
+        self.settings = settings
+        remaining = settings.parameters
+    }
+
+    /// `expected` tells the user what to write if `parse` gives nil.
+    mutating func take<Value>(_ name: String, expecting expected: String, _ parse: (String) -> Value?) throws -> Value?
+    {
+        guard let parameter = remaining.removeValue(forKey: name) else { return nil }
+        guard let value = parse(parameter.value) else {
+            throw AudioError("\(parameter.origin): \(name) cannot be \"\(parameter.value)\"; use \(expected)")
+        }
+        return value
+    }
+
+    mutating func takeText(_ name: String, expecting expected: String) throws -> String? {
+        try take(name, expecting: expected) { $0.isEmpty || $0.utf8.contains(0) ? nil : $0 }
+    }
+
+    mutating func takeFlag(_ name: String) throws -> Bool? {
+        try take(name, expecting: "\"yes\" or \"no\"") {
+            ["yes": true, "true": true, "1": true, "no": false, "false": false, "0": false][$0.lowercased()]
+        }
+    }
+
+    mutating func takeChoice(_ name: String, of choices: [String]) throws -> String? {
+        let expected = "one of " + choices.map { "\"\($0)\"" }.joined(separator: ", ")
+        return try take(name, expecting: expected) { value in choices.first { $0 == value.lowercased() } }
+    }
+
+    func missing(_ name: String, example: String) -> AudioError {
+        AudioError(
+            "\(settings.origin): output \"\(settings.name)\" has no \(name); add one, such as \(name) \(example)")
+    }
+
+    /// Logs the parameters that are `ignored`, and refuses any other that was not taken.
+    func finish(ignoring ignored: [String]) throws {
+        for (name, parameter) in remaining.sorted(by: { $0.key < $1.key }) {
+            guard ignored.contains(name) else {
+                throw AudioError(
+                    "\(parameter.origin): an output of type \"\(settings.type)\" has no setting \"\(name)\"; "
+                        + "correct or remove it")
+            }
+            Log.info("\(parameter.origin): ignoring \"\(name)\", which rondo has no use for")
+        }
+    }
+}

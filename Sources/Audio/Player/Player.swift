@@ -1,0 +1,46 @@
+import Model
+
+/// Plays one track and then the upcoming one, with no gap, to any number of outputs.
+///
+/// Each track has a thread that decodes into a bounded ring, and each output a thread that reads from the rings.
+/// They exist only while there is something to play. Only `shutDown` ever waits for them.
+public final class Player: Sendable {
+    private let engine: Engine
+
+    /// Events arrive in order, on any thread, with no lock held.
+    public init(onEvent: @escaping @Sendable (PlayerEvent) -> Void) { engine = Engine(onEvent: onEvent) }
+
+    deinit { stop() }
+
+    /// Drops what is buffered and forgets the upcoming track. This is also how to seek. An offset past the end ends
+    /// the track.
+    public func play(_ track: Track, from offset: Duration, paused: Bool) {
+        engine.update { $0.play(track, from: offset, paused: paused) }
+    }
+
+    /// Says what follows the audible track, and is ignored unless that is `token`. After `play` and after each
+    /// `advanced` event, the player waits for this call at the end of the track.
+    public func setUpcoming(_ track: Track?, after token: UInt64, startsPaused: Bool) {
+        engine.update { $0.setUpcoming(track, after: token, startsPaused: startsPaused) }
+    }
+
+    public func setPaused(_ paused: Bool) { engine.update { $0.setPaused(paused) } }
+    public func stop() { engine.update { $0.stop() } }
+
+    /// Nil when stopped.
+    public var progress: Progress? { engine.update { $0.progress } }
+
+    /// All that has been heard since the player was made.
+    public var playTime: Duration { engine.update { .seconds($0.playedSeconds) } }
+
+    public func setMixing(_ mixing: Mixing) { engine.update { $0.setMixing(mixing) } }
+
+    /// The enabled outputs. One that is left out may be given to another player at once.
+    public func setOutputs(_ outputs: [Output]) { engine.update { $0.setOutputs(outputs) } }
+
+    /// Stops, and waits briefly for devices and pipes to close.
+    public func shutDown() {
+        stop()
+        engine.waitForOutputs()
+    }
+}

@@ -1,0 +1,63 @@
+import Model
+
+public struct Track: Equatable, Sendable {
+    /// Names one playing of the song in events.
+    public let token: UInt64
+    public let source: AudioSource
+    public let range: TimeRange
+    /// For error messages.
+    public let name: String
+
+    public init(token: UInt64, source: AudioSource, range: TimeRange, name: String) {
+        self.token = token
+        self.source = source
+        self.range = range
+        self.name = name
+    }
+}
+
+public struct Mixing: Equatable, Sendable {
+    public var crossfade: Duration
+    public var mixRampDecibels: Double
+    public var mixRampDelay: Duration?
+    /// The player knows no play order, so it takes `auto` for `track`.
+    public var replayGain: ReplayGainSettings
+
+    public init(
+        crossfade: Duration = .zero, mixRampDecibels: Double = 0, mixRampDelay: Duration? = nil,
+        replayGain: ReplayGainSettings = ReplayGainSettings()
+    ) {
+        self.crossfade = crossfade
+        self.mixRampDecibels = mixRampDecibels
+        self.mixRampDelay = mixRampDelay
+        self.replayGain = replayGain
+    }
+}
+
+public struct Progress: Sendable {
+    public let token: UInt64
+    /// What is being heard, from the start of the track's range.
+    public let elapsed: Duration
+    /// The length of the range.
+    public let duration: Duration?
+    /// The decoder's format. Nil until the song is open.
+    public let format: AudioFormat?
+    public let kilobitsPerSecond: Int
+    /// True until known otherwise.
+    public let isSeekable: Bool
+}
+
+public enum PlayerEvent: Equatable, Sendable {
+    /// The upcoming track has become audible, or waits paused at its start.
+    case advanced(from: UInt64, to: UInt64, paused: Bool)
+    /// The track has been heard to its end with nothing upcoming, and the player has stopped.
+    case finished(UInt64)
+    /// The track could not be opened or, after all that could be decoded was heard, broke off. The player has stopped.
+    case failed(UInt64, message: String)
+    /// No output works. The player has paused where it was, and tries again when it is told to play.
+    case outputFailed(UInt64, message: String)
+    /// A stream's tags, when they are first known and when they change.
+    case tags(UInt64, [TagValue])
+    /// Another program has changed the volume.
+    case volumeChanged
+}

@@ -1,0 +1,27 @@
+import CALSA
+import Glibc
+import Platform
+
+/// Wakes an output's thread from any wait. A ring that comes before the wait is not lost.
+final class Doorbell: Sendable {
+    private let event: File
+
+    init() throws(SystemError) {
+        let descriptor = try systemCall("Failed to create an event") { eventfd(0, Int32(EFD_CLOEXEC | EFD_NONBLOCK)) }
+        event = File(owning: descriptor, name: "an event")
+    }
+
+    func ring() { eventfd_write(event.descriptor, 1) }
+
+    /// Returns when the bell rings, `seconds` have passed, or `descriptor` can be written to.
+    func wait(seconds: Double?, orUntilWritable descriptor: Int32 = -1) {
+        let timeout = seconds.map { Int32((min($0, 3600) * 1000).rounded(.up)) } ?? -1
+        withUnsafeTemporaryAllocation(of: pollfd.self, capacity: 2) { requests in
+            requests[0] = pollfd(fd: event.descriptor, events: Int16(POLLIN), revents: 0)
+            requests[1] = pollfd(fd: descriptor, events: Int16(POLLOUT), revents: 0)
+            poll(requests.baseAddress, 2, timeout)
+            var rings: eventfd_t = 0
+            if requests[0].revents != 0 { eventfd_read(event.descriptor, &rings) }
+        }
+    }
+}
