@@ -1,0 +1,1 @@
+"""Runs rondo as a user does, beside real clients."""

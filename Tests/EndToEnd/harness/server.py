@@ -1,0 +1,121 @@
+"""A server process, with a home folder and a loopback port of its own."""
+
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+from .client import Address, Client
+from .waiting import PATIENCE, wait_until
+
+REPOSITORY = Path(__file__).resolve().parents[3]
+RONDO = os.environ.get("RONDO", str(REPOSITORY / ".build/debug/rondo"))
+
+SILENT_OUTPUT = 'audio_output {\n type "null"\n name "Silence"\n mixer_type "software"\n}'
+
+
+class Server:
+    def __init__(self, program: str = RONDO) -> None:
+        self._program = program
+        self._resources = contextlib.ExitStack()
+        self._process: subprocess.Popen[bytes] | None = None
+        # pytest's own temporary folders have names too long for a socket.
+        self.home = Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="rondo-")))
+        self.music = self.home / "Music"
+        self.runtime = self.home / "run"
+        for folder in (self.music, self.runtime):
+            folder.mkdir(mode=0o700)
+        self._log = self.home / "log"
+        self._log.touch()
+        # No test is to be heard on a machine that has speakers.
+        (self.home / ".asoundrc").write_text("pcm.!default { type null }\n")
+        self.environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.home),
+            "XDG_RUNTIME_DIR": str(self.runtime),
+            "LC_ALL": "C.UTF-8",
+        }
+
+        # Holding the port keeps other tests off it; SO_REUSEADDR lets the server listen there all the same.
+        holder = self._resources.enter_context(socket.socket())
+        holder.bind(("127.0.0.1", 0))
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.port: int = holder.getsockname()[1]
+
+    @property
+    def log(self) -> str:
+        return self._log.read_bytes().decode(errors="replace")
+
+    def configure(self, *lines: str, name: str = "rondo.conf") -> Path:
+        """Writes a file that serves `music` on `port` to a silent output that keeps time."""
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(
+            "\n".join([f'music_directory "{self.music}"', f'port "{self.port}"', *lines, SILENT_OUTPUT, ""])
+        )
+        return path
+
+    def start(self, *arguments: object, address: Address | None = None, terminal: int | None = None) -> Client:
+        """Returns a client once the server listens and its first scan is over."""
+        with self._log.open("ab") as log:
+            output = log.fileno() if terminal is None else terminal
+            process = self._process = subprocess.Popen(
+                [self._program, *map(str, arguments)],
+                env=self.environment,
+                cwd=self.home,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+        clients: list[Client] = []
+
+        def answers() -> bool:
+            assert process.poll() is None, f"the server exited with status {process.returncode}"
+            with contextlib.suppress(ConnectionError, FileNotFoundError):
+                clients.append(self.connect(address))
+            return bool(clients)
+
+        wait_until(answers, "the server to listen")
+        clients[0].wait_for_scan()
+        return clients[0]
+
+    def run_to_exit(self, *arguments: object) -> subprocess.CompletedProcess[str]:
+        """For a command line that is not meant to serve."""
+        return self._run(self._program, *arguments)
+
+    def connect(self, address: Address | None = None) -> Client:
+        client = Client(address or ("127.0.0.1", self.port))
+        self._resources.callback(client.close)
+        return client
+
+    def mpc(self, *arguments: object, stdin: str = "") -> str:
+        result = self._run("mpc", "--host", "127.0.0.1", "--port", self.port, *arguments, stdin=stdin)
+        assert (result.returncode, result.stderr) == (0, ""), f"mpc {arguments}: {result.stderr}"
+        return result.stdout
+
+    def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
+        """Returns the exit status."""
+        assert self._process
+        self._process.send_signal(how)
+        return self._process.wait(PATIENCE)
+
+    def close(self) -> None:
+        if self._process:
+            self.stop(signal.SIGKILL)
+        # pytest shows this only beside a failure.
+        print(f"Log of {self._program}:\n{self.log}")
+        self._resources.close()
+
+    def _run(self, *command: object, stdin: str = "") -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            list(map(str, command)),
+            env=self.environment,
+            cwd=self.home,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=PATIENCE,
+        )
