@@ -1,0 +1,121 @@
+# shellcheck shell=bash
+# What the scripts need from the system, and how they install it. Sourced, not run.
+
+# Each entry is a Debian package, then a way to tell on any distribution that its content is there.
+# shellcheck disable=SC2034  # The scripts that source this file use the lists.
+{
+    build_packages=(
+        # Swift's tools load these libraries, and link with the C and C++ toolchain.
+        "libcurl4 shared_library libcurl.so"
+        "libncurses6 shared_library libncurses"
+        "libxml2 shared_library libxml2.so"
+        "g++ program g++"
+        "pkg-config program pkg-config"
+
+        "libsqlite3-dev module sqlite3"
+        "libicu-dev module icu-i18n"
+        "libpcre2-dev module libpcre2-8"
+        "libtag1-dev module taglib"
+        "libexpat1-dev module expat"
+        "libmpg123-dev module libmpg123"
+        "libvorbis-dev module vorbisfile"
+        "libopusfile-dev module opusfile"
+        "libflac-dev module flac"
+        "libavformat-dev module libavformat"
+        "libavcodec-dev module libavcodec"
+        "libavutil-dev module libavutil"
+        "libasound2-dev module alsa"
+        "libsoxr-dev module soxr"
+        "libchromaprint-dev module libchromaprint"
+        "ca-certificates files /etc/ssl/certs/ca-*.crt"
+        "mpc program mpc"
+    )
+    test_packages=(
+        "ffmpeg program ffmpeg"
+        "flac program flac"
+        "ncmpcpp program ncmpcpp"
+        "tmux program tmux"
+        "python3-pytest python_module pytest"
+        "python3-mutagen python_module mutagen"
+    )
+    peer_packages=("mpd program mpd")
+    lint_packages=("shellcheck program shellcheck" "python3-venv python_module ensurepip")
+}
+
+# The distribution's own Python, which sees the distribution's packages.
+python=/usr/bin/python3
+
+has_program() { command -v "$1"; }
+has_module() { pkg-config --exists "$1"; }
+has_shared_library() { [[ $(/sbin/ldconfig -p) == *"$1"* ]]; }
+has_python_module() { "$python" -c "import $1"; }
+has_files() { compgen -G "$1"; }
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Installs whichever of the entries are missing; where it cannot, lists them and exits.
+require() {
+    has_program swift >/dev/null || fail "Swift is not on the PATH. Install 6.2 or later from https://swift.org/install"
+
+    local entry package kind name packages=() descriptions=()
+    for entry in "$@"; do
+        read -r package kind name <<<"$entry"
+        if ! "has_$kind" "$name" &>/dev/null; then
+            packages+=("$package")
+            descriptions+=("${kind//_/ } $name (Debian: $package)")
+        fi
+    done
+    ((${#packages[@]})) || return 0
+
+    if ! has_program apt-get >/dev/null; then
+        echo "These are missing; a module is a library's development files, as pkg-config names them:" >&2
+        printf '  %s\n' "${descriptions[@]}" >&2
+        fail "Install them with your package manager, then run this again."
+    fi
+    if ((EUID != 0)) && ! has_program sudo >/dev/null; then
+        fail "There is no sudo here. As root, run: apt-get install --no-install-recommends ${packages[*]}"
+    fi
+    echo "Installing with apt-get: ${packages[*]}" >&2
+    install_without_services "${packages[@]}" >&2
+}
+
+# The links by which init and systemd start services at boot or login.
+service_links() {
+    find /etc/rc[2-5].d /etc/systemd/{system,user} -type l \( -path '/etc/rc*/S*' -o -path '*.wants/*' \) \
+        2>/dev/null | sort || true
+}
+
+# Debian starts and enables the services that it installs. The subshell's trap runs even if apt-get is interrupted.
+install_without_services() (
+    policy=/usr/sbin/policy-rc.d
+    links_before=$(service_links)
+    if [[ -e $policy ]]; then policy=; fi
+
+    # shellcheck disable=SC2317  # The trap calls it.
+    clean_up() {
+        if [[ $policy ]]; then as_root rm -f "$policy"; fi
+        comm -13 <(echo "$links_before") <(service_links) | while read -r link; do
+            case $link in
+            /etc/rc*) if [[ -L $link ]]; then as_root /usr/sbin/update-rc.d "${link##*/S??}" disable; fi ;;
+            *) as_root rm -f "$link" ;;
+            esac
+        done
+    }
+    trap clean_up EXIT
+
+    if [[ $policy ]]; then
+        printf '#!/bin/sh\nexit 101\n' | as_root tee "$policy" >/dev/null
+        as_root chmod 755 "$policy"
+    fi
+    # One unreachable source need not stop the install.
+    as_root apt-get -qq update || true
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends --no-remove "$@" </dev/null
+)
