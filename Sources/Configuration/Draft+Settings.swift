@@ -39,7 +39,7 @@ extension Draft {
 
         "restore_paused": { $0.settings.restoresPaused = try $1.boolean() },
         "mixer_type": {
-            _ = try $1.keyword(among: ["hardware", "software", "null", "none", "disabled"])
+            _ = try $1.keyword(among: ["hardware", "software", "null", "none"])
             $0.outputDefaults["mixer_type"] = $1
         },
         "audio_output_format": {
