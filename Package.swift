@@ -36,6 +36,9 @@ let fileFormats: [Target] = [
     systemLibrary("CExpat", pkgConfig: "expat", apt: "libexpat1-dev"),
     .target(name: "PlaylistFormats", dependencies: ["Model", "CExpat"]),
     .testTarget(name: "PlaylistFormatsTests", dependencies: ["PlaylistFormats"]),
+    .target(name: "CTagLib", linkerSettings: [.linkedLibrary("tag")]),  // libtag1-dev
+    .target(name: "Tags", dependencies: ["Model", "Platform", "Audio", "CTagLib"]),
+    .testTarget(name: "TagsTests", dependencies: ["Tags", "rondo"]),
 ]
 
 // The command line and the configuration file.

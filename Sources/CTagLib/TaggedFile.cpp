@@ -1,0 +1,129 @@
+#include "TaggedFile.h"
+
+#include <taglib/aifffile.h>
+#include <taglib/apefile.h>
+#include <taglib/asffile.h>
+#include <taglib/flacfile.h>
+#include <taglib/mp4file.h>
+#include <taglib/mpcfile.h>
+#include <taglib/mpegfile.h>
+#include <taglib/oggflacfile.h>
+#include <taglib/opusfile.h>
+#include <taglib/speexfile.h>
+#include <taglib/trueaudiofile.h>
+#include <taglib/vorbisfile.h>
+#include <taglib/wavfile.h>
+#include <taglib/wavpackfile.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+using namespace TagLib;
+
+namespace {
+
+class ClientStream final : public IOStream {
+public:
+    explicit ClientStream(const TagLibClient &client) : client(client) {}
+
+    ByteVector readBlock(unsigned long length) override {
+        const unsigned long available = position < client.size ? client.size - position : 0;
+        ByteVector block(static_cast<unsigned>(std::min({length, available, largestBlock})));
+        if (block.isEmpty()) return block;
+        block.resize(static_cast<unsigned>(client.read(client.context, position, block.data(), block.size())));
+        position += block.size();
+        return block;
+    }
+
+    void seek(long offset, Position origin) override {
+        const long base = origin == Beginning ? 0 : origin == Current ? position : client.size;
+        long target = 0;
+        // As with fseek, a seek to before the start changes nothing.
+        if (!__builtin_add_overflow(base, offset, &target) && target >= 0) position = target;
+    }
+
+    long tell() const override { return position; }
+    long length() override { return client.size; }
+    FileName name() const override { return ""; }
+    bool isOpen() const override { return true; }
+    bool readOnly() const override { return true; }
+    void writeBlock(const ByteVector &) override {}
+    void insert(const ByteVector &, unsigned long, unsigned long) override {}
+    void removeBlock(unsigned long, unsigned long) override {}
+    void truncate(long) override {}
+
+private:
+    /// A damaged size field must not pull a whole recording into memory.
+    static constexpr unsigned long largestBlock = 128 << 20;
+
+    const TagLibClient client;
+    long position = 0;
+};
+
+/// TagLib drops an INFO value that is not UTF-8. This passes on the bytes, so that only the bad ones are replaced.
+class RawInfoStrings final : public RIFF::Info::StringHandler {
+    String parse(const ByteVector &data) const override { return String(data, String::Latin1); }
+};
+
+}  // namespace
+
+template <typename File, typename... Arguments> File &TaggedFile::open(Arguments... arguments) {
+    const bool readsAudioProperties = false;
+    file = std::make_unique<File>(stream.get(), arguments..., readsAudioProperties);
+    if (!file->isValid()) throw std::runtime_error("invalid file");
+    return static_cast<File &>(*file);
+}
+
+template <typename File> void TaggedFile::openWithAPE() {
+    auto &opened = open<File>();
+    ape = opened.APETag();
+    id3v1 = opened.ID3v1Tag();
+}
+
+template <typename File> void TaggedFile::openOgg() {
+    if (auto *comment = open<File>().tag()) xiphPictures = comment->pictureList();
+}
+
+TaggedFile::TaggedFile(TagLibReader reader, const TagLibClient &client, Wanted wanted)
+    : stream(std::make_unique<ClientStream>(client)) {
+    auto *const frames = ID3v2::FrameFactory::instance();
+    switch (reader) {
+    case TagLibReaderAiff: id3v2 = open<RIFF::AIFF::File>().tag(); break;
+    case TagLibReaderAsf: asf = open<ASF::File>().tag(); break;
+    case TagLibReaderMp4: mp4 = open<MP4::File>().tag(); break;
+    case TagLibReaderTrueAudio: id3v1 = open<TrueAudio::File>(frames).ID3v1Tag(); break;
+    case TagLibReaderApe: openWithAPE<APE::File>(); break;
+    case TagLibReaderMusepack: openWithAPE<MPC::File>(); break;
+    case TagLibReaderWavPack: openWithAPE<WavPack::File>(); break;
+    case TagLibReaderOggFlac: openOgg<Ogg::FLAC::File>(); break;
+    case TagLibReaderOpus: openOgg<Ogg::Opus::File>(); break;
+    case TagLibReaderSpeex: openOgg<Ogg::Speex::File>(); break;
+    case TagLibReaderVorbis: openOgg<Ogg::Vorbis::File>(); break;
+    case TagLibReaderId3v2:
+        bareTag = walkID3v2(*stream, wanted);
+        id3v2 = bareTag.get();
+        break;
+    case TagLibReaderFlac: {
+        auto &flac = open<FLAC::File>(frames);
+        id3v1 = flac.ID3v1Tag();
+        xiphPictures = flac.pictureList();
+        if (auto *comment = flac.xiphComment()) xiphPictures.append(comment->pictureList());
+        break;
+    }
+    case TagLibReaderMpeg: {
+        auto &mpeg = open<MPEG::File>(frames);
+        id3v2 = mpeg.ID3v2Tag();
+        ape = mpeg.APETag();
+        if (mpeg.hasID3v1Tag()) id3v1 = mpeg.ID3v1Tag();
+        break;
+    }
+    case TagLibReaderWav: {
+        static const RawInfoStrings rawStrings;
+        RIFF::Info::Tag::setStringHandler(&rawStrings);
+        auto &wav = open<RIFF::WAV::File>();
+        id3v2 = wav.ID3v2Tag();
+        info = wav.InfoTag();
+        break;
+    }
+    }
+}

@@ -1,0 +1,56 @@
+// A read-only C view of TagLib. Text is UTF-8, and pointers that a callback receives are valid until it returns.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// Chooses TagLib's reader, which would otherwise go by the file's suffix.
+typedef enum __attribute__((enum_extensibility(closed))) {
+    TagLibReaderAiff,
+    TagLibReaderApe,
+    TagLibReaderAsf,
+    TagLibReaderFlac,
+    /// Nothing but an ID3v2 tag at the start.
+    TagLibReaderId3v2,
+    TagLibReaderMp4,
+    TagLibReaderMpeg,
+    TagLibReaderMusepack,
+    TagLibReaderOggFlac,
+    TagLibReaderOpus,
+    TagLibReaderSpeex,
+    TagLibReaderTrueAudio,
+    TagLibReaderVorbis,
+    TagLibReaderWav,
+    TagLibReaderWavPack,
+} TagLibReader;
+
+typedef struct {
+    const void *_Nullable start;
+    size_t size;
+} TagLibBytes;
+
+typedef struct {
+    void *_Nonnull context;
+    long size;
+    /// Returns the number of bytes copied.
+    size_t (*_Nonnull read)(void *_Nonnull context, long offset, void *_Nonnull buffer, size_t size);
+    /// Announces a tag, whose fields follow. The most trusted tag of a file comes first.
+    void (*_Nonnull beginTag)(void *_Nonnull context, bool isID3);
+    /// One value. A custom field is one that the tagger named, not the format: ID3's TXXX or an MP4 free-form atom.
+    void (*_Nonnull field)(void *_Nonnull context, TagLibBytes name, TagLibBytes value, bool isCustom);
+    void (*_Nonnull picture)(void *_Nonnull context, TagLibBytes mimeType, TagLibBytes data);
+} TagLibClient;
+
+/// Reports all tags but Vorbis comments.
+void rondo_taglib_read_tags(TagLibReader reader, TagLibClient client);
+
+/// Reports the first picture, if there is one.
+void rondo_taglib_read_picture(TagLibReader reader, TagLibClient client);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,44 @@
+import Model
+
+/// One value of a tag, under the name that the file gives it.
+struct Field: Equatable {
+    let name: Text
+    let value: Text
+    /// The tagger chose the name, in a format that has fixed names for the common fields.
+    var isCustom = false
+}
+
+extension Text {
+    /// Bytes that are not UTF-8 become U+FFFD, and a byte order mark is dropped.
+    init(repairing bytes: [UInt8]) {
+        self.init(bytes: bytes)
+        guard bytes.reduce(0, |) >= 0x80 else { return }
+        let hasMark = bytes.starts(with: "\u{FEFF}".utf8)
+        self.bytes = Array(String(decoding: bytes.dropFirst(hasMark ? 3 : 0), as: UTF8.self).utf8)
+    }
+}
+
+extension [Field] {
+    /// More than any real song has.
+    private static let mostTagValues = 1000
+
+    /// The protocol's tags. Taggers often write a value under several names, of which only the best counts.
+    var tagValues: [TagValue] {
+        var best = [Int](repeating: .max, count: Tag.allCases.count)
+        var found: [(value: TagValue, rank: Int)] = []
+        found.reserveCapacity(count)
+        for field in self where found.count < Self.mostTagValues {
+            guard let (tag, rank) = FieldNames.meaning(of: field) else { continue }
+            let value = tag == .track || tag == .disc ? field.value.leadingNumber : field.value
+            guard !value.isEmpty else { continue }
+            best[Int(tag.rawValue)] = Swift.min(rank, best[Int(tag.rawValue)])
+            found.append((TagValue(tag, value), rank))
+        }
+        return found.compactMap { $0.rank == best[Int($0.value.tag.rawValue)] ? $0.value : nil }
+    }
+}
+
+extension Text {
+    /// "02/12" gives "2". As in MPD, zero gives nothing.
+    fileprivate var leadingNumber: Text { Text(bytes: bytes.drop { $0 == " " || $0 == "0" }.prefix(while: \.isDigit)) }
+}

@@ -1,0 +1,34 @@
+import Model
+
+enum MP3Headers {
+    private static let mpeg1Rates = [44100, 48000, 32000, 0]
+    /// What follows the Xing header's flags, if the flag of the same index is set: frames, bytes, seek table, quality.
+    private static let xingFieldSizes = [4, 4, 100, 4]
+
+    /// Reads the Xing and LAME headers in the frame at `start`. Nil if there are none or they no longer fit the file:
+    /// then only counting the frames gives the length.
+    static func properties(of file: BufferedFile, start: Int) -> StreamProperties? {
+        let frame = file.bytes(256, at: start)
+        let header = frame.bigEndian(at: 0, size: 4)
+        let version = (header >> 19) & 3
+        let isLayer3 = (header >> 17) & 3 == 1
+        guard header >> 21 == 0x7FF, version != 1, isLayer3 else { return nil }
+        let isMPEG1 = version == 3
+        let isMono = (header >> 6) & 3 == 3
+        let rate = mpeg1Rates[(header >> 10) & 3] / (isMPEG1 ? 1 : version == 2 ? 2 : 4)
+
+        let sideInfoSize = isMPEG1 ? (isMono ? 17 : 32) : (isMono ? 9 : 17)
+        let xing = frame.dropFirst(4 + sideInfoSize)
+        let flags = xing.byte(at: 7)
+        guard xing.has("Xing") || xing.has("Info"), flags & 3 == 3 else { return nil }
+        // Tags may follow the audio, but a file that was cut or joined differs by more.
+        let size = xing.bigEndian(at: 12, size: 4)
+        guard abs(file.size - start - size) <= max(size / 200, 512) else { return nil }
+
+        let lame = xing.dropFirst(8 + xingFieldSizes.indices.reduce(0) { $0 + xingFieldSizes[$1] * (flags >> $1 & 1) })
+        let gaps = lame.byte(at: 0) == 0 ? 0 : lame.bigEndian(at: 21, size: 3)
+        let (delay, padding) = (gaps >> 12, gaps & 0xFFF)
+        let frames = xing.bigEndian(at: 8, size: 4) * (isMPEG1 ? 1152 : 576) - delay - padding
+        return StreamProperties(rate: rate, sample: .int16, channels: isMono ? 1 : 2, ticks: frames)
+    }
+}

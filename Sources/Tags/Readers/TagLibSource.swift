@@ -1,0 +1,67 @@
+import CTagLib
+import Model
+
+/// A part of a file, and the reader with which TagLib is to parse it. What TagLib rejects holds nothing.
+struct TagLibSource {
+    struct FoundTag {
+        let isID3: Bool
+        var fields: [Field] = []
+    }
+
+    let file: BufferedFile
+    let reader: TagLibReader
+    /// The offset that TagLib sees as the start of the file.
+    var origin = 0
+
+    /// The most trusted first.
+    func tags() -> [FoundTag] {
+        let findings = Findings(self)
+        rondo_taglib_read_tags(reader, findings.client)
+        return findings.tags
+    }
+
+    func picture() -> Picture? {
+        let findings = Findings(self)
+        rondo_taglib_read_picture(reader, findings.client)
+        return findings.picture
+    }
+}
+
+/// Serves TagLib's reads, and copies what it finds.
+private final class Findings {
+    private let source: TagLibSource
+    private(set) var tags: [TagLibSource.FoundTag] = []
+    private(set) var picture: Picture?
+
+    init(_ source: TagLibSource) { self.source = source }
+
+    var client: TagLibClient {
+        TagLibClient(
+            context: Unmanaged.passUnretained(self).toOpaque(), size: max(0, source.file.size - source.origin),
+            read: { context, offset, buffer, size in
+                let source = Findings.from(context).source
+                return source.file.bytes(size, at: source.origin + offset).withUnsafeBytes {
+                    UnsafeMutableRawBufferPointer(start: buffer, count: size).copyMemory(from: $0)
+                    return $0.count
+                }
+            },
+            beginTag: { context, isID3 in Findings.from(context).tags.append(.init(isID3: isID3)) },
+            field: { context, name, value, isCustom in
+                let findings = Findings.from(context)
+                let field = Field(name: name.text, value: value.text, isCustom: isCustom)
+                findings.tags[findings.tags.count - 1].fields.append(field)
+            },
+            picture: { context, mimeType, data in
+                Findings.from(context).picture = Picture(declaredType: mimeType.text, data: data.copy)
+            })
+    }
+
+    private static func from(_ context: UnsafeMutableRawPointer) -> Findings {
+        Unmanaged.fromOpaque(context).takeUnretainedValue()
+    }
+}
+
+extension TagLibBytes {
+    fileprivate var copy: [UInt8] { Array(UnsafeRawBufferPointer(start: start, count: size)) }
+    fileprivate var text: Text { Text(repairing: copy) }
+}

@@ -1,0 +1,146 @@
+import Audio
+import CTagLib
+import Model
+import Platform
+
+/// Chooses, by a file's content, who reads what. Only helper processes may use this.
+///
+/// Tags come from TagLib, Vorbis comments aside, and from FFmpeg where TagLib finds none. Length and format come from
+/// the headers of the common formats, and from a decoder in every case of doubt.
+struct SongFile {
+    private let path: FilePath
+    private let file: BufferedFile
+    private let container: Container?
+    /// Where the container starts, after any ID3v2 tags.
+    private let start: Int
+
+    static func read<Value>(_ path: FilePath, _ question: (SongFile) -> () throws -> Value) -> Result<Value, TagError> {
+        do {
+            let song = try SongFile(path)
+            let answer = Result(catching: question(song))
+            if let failure = song.file.failure { throw failure }
+            return .success(try answer.get())
+        } catch let error as SystemError {
+            return .failure(TagError(error))
+        } catch {
+            return .failure(TagError("\(error)"))
+        }
+    }
+
+    private init(_ path: FilePath) throws {
+        self.path = path
+        file = try BufferedFile(path)
+        guard file.size > 0 else { throw TagError("The file is empty") }
+        let found = try Container.identify(file.file)
+        // As for the decoders, the suffix only helps an MP3 that begins with junk.
+        container = found.container ?? (["mp3", "mp2"].contains(SongURI(path.text).suffix) ? .mpeg : nil)
+        start = found.offset
+    }
+
+    func metadata() throws -> Metadata {
+        var choice = TagChoice()
+        var properties: StreamProperties?
+        if container == .flac {
+            let headers = FLACHeaders(file, start: start)
+            choice.offer(headers.comments)
+            properties = headers.properties
+        } else if let headers = oggHeaders {
+            choice.offer(headers.comments)
+            properties = headers.properties
+        }
+        var gapless: Text?
+        for source in tagLibSources where !choice.isMade {
+            for tag in source.tags() {
+                choice.offer(tag.fields)
+                gapless = gapless ?? tag.fields.first { $0.isCustom && $0.name == "iTunSMPB" }?.value
+            }
+        }
+        // FFmpeg knows some tags that TagLib does not, such as QuickTime's and AIFF's text chunks.
+        if !choice.isMade, container != .mpeg, !hasVorbisComments { choice.offer((try? ffmpegFields()) ?? []) }
+
+        if container == .mpeg { properties = MP3Headers.properties(of: file, start: start) }
+        if container == .mp4 { properties = MP4Headers.properties(of: file, gapless: gapless) }
+        if let properties { return Metadata(tags: choice.tags, length: properties.length, format: properties.format) }
+        let probe = try AudioProbe(path)
+        return Metadata(tags: choice.tags, length: probe.length, format: probe.format)
+    }
+
+    /// As in MPD, ID3 contributes only its custom fields, and FFmpeg names those of the formats that it decodes.
+    func comments() throws -> Comments {
+        if container == .flac { return Comments(fields: FLACHeaders(file, start: start).comments) }
+        if let oggHeaders { return Comments(fields: oggHeaders.comments) }
+        guard [.mpeg, .ape, .wavPack, .musepack].contains(container) else {
+            return Comments(fields: try ffmpegFields())
+        }
+        let tags = tagLibSources.flatMap { $0.tags() }
+        let custom = tags.first(where: \.isID3)?.fields.filter(\.isCustom) ?? []
+        return Comments(fields: custom + tags.filter { !$0.isID3 }.flatMap(\.fields))
+    }
+
+    func picture() throws -> Picture? {
+        // FLAC's and Ogg's own pictures outrank ID3's.
+        for source in hasVorbisComments ? tagLibSources.reversed() : tagLibSources {
+            if let picture = source.picture() { return picture }
+        }
+        return container?.tagLibReader == nil ? try AudioProbe.picture(of: path) : nil
+    }
+
+    private var oggHeaders: OggHeaders? {
+        container?.isOgg == true ? OggHeaders(file, start: start, container: container) : nil
+    }
+
+    /// Any ID3v2 tag, then the container with its own tags.
+    private var tagLibSources: [TagLibSource] {
+        var sources = start > 0 ? [TagLibSource(file: file, reader: .id3v2)] : []
+        if container == .dsf, case let offset = file.bytes(8, at: 20).littleEndian(at: 0, size: 8), offset > 0 {
+            sources.append(TagLibSource(file: file, reader: .id3v2, origin: offset))
+        }
+        if let reader = container?.tagLibReader {
+            sources.append(TagLibSource(file: file, reader: reader, origin: start))
+        }
+        return sources
+    }
+
+    private var hasVorbisComments: Bool { container == .flac || container?.isOgg == true }
+
+    private func ffmpegFields() throws -> [Field] {
+        try AudioProbe.metadata(of: path).map { Field(name: $0.name, value: $0.value) }
+    }
+}
+
+/// Takes the first tag that says more than a comment. Tags are not merged, since the lesser ones tend to be stale.
+private struct TagChoice {
+    private(set) var tags: [TagValue] = []
+    private(set) var isMade = false
+
+    mutating func offer(_ fields: [Field]) {
+        guard !isMade else { return }
+        let offered = fields.tagValues
+        isMade = offered.contains { $0.tag != .comment }
+        if isMade || tags.isEmpty { tags = offered }
+    }
+}
+
+extension Container {
+    fileprivate var isOgg: Bool { self == .oggVorbis || self == .oggOpus || self == .oggFLAC || self == .oggSpeex }
+
+    fileprivate var tagLibReader: TagLibReader? {
+        switch self {
+        case .mpeg: .mpeg
+        case .flac: .flac
+        case .oggVorbis: .vorbis
+        case .oggOpus: .opus
+        case .oggFLAC: .oggFlac
+        case .oggSpeex: .speex
+        case .mp4: .mp4
+        case .wav: .wav
+        case .aiff: .aiff
+        case .wavPack: .wavPack
+        case .ape: .ape
+        case .asf: .asf
+        case .musepack: .musepack
+        case .trueAudio: .trueAudio
+        case .adts, .dsf, .dsdiff, .matroska: nil
+        }
+    }
+}
