@@ -67,7 +67,9 @@ struct CueSheet {
     }
 
     private mutating func read(_ line: Line) throws(PlaylistFormatError) {
-        var rest = line.bytes
+        // A sheet that was copied from a web page has no-break spaces between its words.
+        let words = line.bytes.prefix { $0 != "\"" }
+        var rest = (words.replacing("\u{A0}".utf8, with: " ".utf8) + line.bytes[words.endIndex...]).trimmed
         switch rest.takeWord() {
         case "file": file = Self.fileName(in: rest)
         case "track":

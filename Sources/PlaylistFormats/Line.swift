@@ -17,7 +17,7 @@ struct Line {
             if rest.starts(with: byteOrderMark) { rest.removeFirst(byteOrderMark.count) }
             let line = rest.prefix { !$0.isLineBreak }
             // Zero bytes give away UTF-16, which may otherwise pass for UTF-8.
-            guard !line.contains(0), Text(validating: line) != nil else {
+            guard !line.contains(0), line.reduce(0, |) < 0x80 || Text(validating: line) != nil else {
                 throw PlaylistFormatError("not UTF-8 text; save the file as UTF-8", line: lines.count + 1)
             }
             lines.append(Line(number: lines.count + 1, bytes: line.trimmed))

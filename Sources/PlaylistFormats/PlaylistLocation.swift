@@ -12,6 +12,7 @@ public enum PlaylistLocation {
     /// leads out of the library.
     public static func candidates(for location: Text, in folder: SongURI?, musicFolder: Text) -> [SongURI] {
         if SongURI(location).isStream { return [SongURI(location)] }
+        if folder == nil, isPlain(location) { return [SongURI(location)] }
         let paths = spellings(of: location).map(Path.init)
         let base = Path(folder?.text ?? "")
         let musicFolder = Path(musicFolder)
@@ -24,6 +25,17 @@ public enum PlaylistLocation {
         }
         var seen: Set<SongURI> = []
         return readings.count == 1 ? readings : readings.filter { seen.insert($0).inserted }
+    }
+
+    /// Whether this is a relative path with a single reading, as nearly all in a long stored playlist are.
+    private static func isPlain(_ location: Text) -> Bool {
+        var startsName = true
+        for byte in location.bytes {
+            if byte == "%" || byte == "\\" || byte == ":" || byte == 0 { return false }
+            if startsName, byte == "/" || byte == "." { return false }
+            startsName = byte == "/"
+        }
+        return !startsName
     }
 
     /// The literal reading comes first, since a name may hold a backslash or a percent sign.

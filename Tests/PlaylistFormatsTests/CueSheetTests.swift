@@ -43,6 +43,12 @@ struct CueSheetTests {
         #expect(try ranges(first + prepended) == ["a 0.0-", "b 0.0-"])
     }
 
+    @Test func noBreakSpacesSeparateWordsButStayInQuotes() throws {
+        let sheet = "FILE \"a b\" WAVE;  TRACK 1 AUDIO;   INDEX 1 0:5:0".split(separator: ";")
+        #expect(
+            try ranges(sheet.map { $0.replacing(" ", with: "\u{A0}") }.joined(separator: "; ")) == ["a\u{A0}b 5.0-"])
+    }
+
     @Test func dataTracksAreSkipped() throws {
         let sheet = "FILE a WAVE; TRACK 1 MODE1/2352; INDEX 1 0:0:0; TRACK 2 AUDIO; INDEX 1 0:5:0; "
         #expect(try ranges(sheet + "TRACK 3 MODE2/2352; INDEX 0 0:7:0; INDEX 1 0:9:0") == ["a 5.0-7.0"])
