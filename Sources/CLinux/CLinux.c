@@ -9,6 +9,7 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 static void redirect(posix_spawn_file_actions_t *actions, int source, int target) {
@@ -69,3 +70,12 @@ int rondo_terminal_columns(int terminal) {
 void rondo_name_thread(const char *name) { prctl(PR_SET_NAME, name); }
 
 void rondo_trim_heap(void) { malloc_trim(0); }
+
+bool rondo_parse_time(const char *text, const char *format, time_t *result) {
+    struct tm fields = {.tm_mday = 1};
+    const char *end = strptime(text, format, &fields);
+    if (!end || *end) return false;
+    long offset = fields.tm_gmtoff;
+    *result = timegm(&fields) - offset;
+    return true;
+}

@@ -6,16 +6,19 @@ public struct TagValue: Hashable, Sendable {
     public let tag: Tag
     public let value: Text
 
-    /// Turns control characters into spaces, and cuts an overlong value at a character boundary.
     public init(_ tag: Tag, _ value: Text) {
-        var bytes = value.bytes
-        if bytes.count > Self.maximumSize {
-            let end = bytes[...Self.maximumSize].lastIndex { $0 & 0xC0 != 0x80 } ?? 0
-            bytes.removeSubrange(end...)
-        }
-        if bytes.contains(where: \.isControl) { bytes = bytes.map { $0.isControl ? 0x20 : $0 } }
         self.tag = tag
-        self.value = Text(bytes: bytes)
+        self.value = value.asLine(limit: Self.maximumSize)
+    }
+}
+
+extension Text {
+    /// With spaces for control characters, and cut at a character boundary if it has more than `limit` bytes.
+    public func asLine(limit: Int) -> Text {
+        var bytes = bytes
+        if bytes.count > limit { bytes.removeSubrange((bytes[...limit].lastIndex { $0 & 0xC0 != 0x80 } ?? 0)...) }
+        if bytes.contains(where: \.isControl) { bytes = bytes.map { $0.isControl ? 0x20 : $0 } }
+        return Text(bytes: bytes)
     }
 }
 

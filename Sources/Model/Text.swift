@@ -10,7 +10,7 @@ public struct Text: Sendable {
     @inlinable public init(bytes: ArraySlice<UInt8>) { self.bytes = Array(bytes) }
     public init(_ string: some StringProtocol) { bytes = Array(string.utf8) }
 
-    public init?(validating bytes: some Collection<UInt8>) {
+    @inlinable public init?(validating bytes: some Collection<UInt8>) {
         guard bytes.allSatisfy({ $0 < 0x80 }) || String(validating: bytes, as: UTF8.self) != nil else { return nil }
         self.bytes = Array(bytes)
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <getopt.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
@@ -29,3 +30,6 @@ void rondo_name_thread(const char *name);
 
 /// Gives the allocator's free pages back to the system.
 void rondo_trim_heap(void);
+
+/// Reads all of `text` by a strptime format, in UTC unless it gives an offset. Returns whether it matched.
+bool rondo_parse_time(const char *text, const char *format, time_t *result);

@@ -1,0 +1,72 @@
+/// Which songs a command is about.
+public indirect enum Filter: Equatable, Sendable {
+    case text(TextCondition)
+    case base(SongURI)
+    case modifiedSince(Timestamp)
+    case addedSince(Timestamp)
+    case audioFormat(AudioFormatMask)
+    case minimumPriority(UInt8)
+    case not(Filter)
+    case all([Filter])
+
+    public static let everything = Filter.all([])
+
+    /// The conditions that must all hold.
+    public var conjuncts: [Filter] {
+        if case .all(let parts) = self { parts.flatMap(\.conjuncts) } else { [self] }
+    }
+
+    /// Lets each positive, case-blind `any contains` term match by word prefixes too.
+    public func widened(isNegated: Bool = false) -> Filter {
+        switch self {
+        case .text(var condition):
+            condition.matchesWords =
+                condition.subject == .anyTag && condition.comparison == .contains && condition.folding != .none
+                && condition.isNegated == isNegated
+            return .text(condition)
+        case .not(let inner): return .not(inner.widened(isNegated: !isNegated))
+        case .all(let parts): return .all(parts.map { $0.widened(isNegated: isNegated) })
+        default: return self
+        }
+    }
+
+    /// The texts of the widened terms.
+    public var wordQueries: [Text] {
+        switch self {
+        case .text(let condition) where condition.matchesWords: [condition.value]
+        case .not(let inner): inner.wordQueries
+        case .all(let parts): parts.flatMap(\.wordQueries)
+        default: []
+        }
+    }
+}
+
+public struct TextCondition: Equatable, Sendable {
+    public enum Subject: Equatable, Sendable {
+        case tag(Tag)
+        case anyTag
+        case uri
+    }
+
+    public enum Comparison: Sendable { case equals, contains, startsWith, regex }
+
+    /// What is ignored. Accents are ignored together with letter case.
+    public enum Folding: Sendable { case none, letterCase, accents }
+
+    public var subject: Subject
+    public var comparison: Comparison
+    public var value: Text
+    public var folding: Folding
+    public var isNegated: Bool
+    public var matchesWords = false
+
+    public init(
+        _ subject: Subject, _ comparison: Comparison, _ value: Text, folding: Folding = .none, isNegated: Bool = false
+    ) {
+        self.subject = subject
+        self.comparison = comparison
+        self.value = value
+        self.folding = folding
+        self.isNegated = isNegated
+    }
+}

@@ -1,0 +1,40 @@
+/// A mode that may switch itself off after one song. Raw values are those of the protocol, and are stored.
+public enum OneShotMode: String, Sendable {
+    case off = "0"
+    case on = "1"
+    case once = "oneshot"
+}
+
+public enum Transport: String, Sendable {
+    case stop, play, pause
+}
+
+public struct PlaybackOptions: Equatable, Sendable {
+    public var repeats = false
+    public var isRandom = false
+    public var single = OneShotMode.off
+    public var consume = OneShotMode.off
+    public var crossfadeSeconds = 0
+    public var mixRampDecibels = 0.0
+    public var mixRampDelay: Duration?
+    /// Nil until a client overrides the configuration.
+    public var replayGainMode: ReplayGainMode?
+
+    public init() {}
+}
+
+/// An output's line in a partition's list.
+public struct OutputSlot: Equatable, Sendable {
+    public var name: Text
+    /// False once the output has moved to another partition. The slot stays, so that other outputs keep their ids.
+    public var isPresent = true
+    public var isEnabled: Bool
+    /// Nil for an output without a mixer.
+    public var volume: Int?
+
+    public init(name: Text, isEnabled: Bool, volume: Int?) {
+        self.name = name
+        self.isEnabled = isEnabled
+        self.volume = volume
+    }
+}

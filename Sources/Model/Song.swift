@@ -1,0 +1,131 @@
+/// A song as one packed record. The index stores these bytes and replies are written straight from them.
+public struct Song: Equatable, Sendable {
+    /// The editable form of a song.
+    public struct Fields: Equatable, Sendable {
+        public var uri: SongURI
+        /// The file that holds the sound, where that is not `uri`: a cue track's.
+        public var audioFile: SongURI?
+        /// The length is that of the whole file.
+        public var metadata: Metadata
+        public var range = TimeRange.whole
+        public var modified: Timestamp?
+        public var added: Timestamp?
+
+        public init(uri: SongURI, metadata: Metadata = Metadata()) {
+            self.uri = uri
+            self.metadata = metadata
+        }
+    }
+
+    /// Offsets of the header's little-endian fields. After the header come the URI, the audio file's URI, and for
+    /// each tag value its tag (one byte), size (two) and text.
+    @usableFromInline enum Layout {
+        @inlinable static var modified: Int { 0 }
+        @inlinable static var added: Int { 8 }
+        @inlinable static var length: Int { 16 }
+        @inlinable static var start: Int { 24 }
+        @inlinable static var end: Int { 32 }
+        @inlinable static var rate: Int { 40 }
+        @inlinable static var uriSize: Int { 44 }
+        @inlinable static var audioFileSize: Int { 48 }
+        @inlinable static var sample: Int { 52 }
+        @inlinable static var channels: Int { 53 }
+        @inlinable static var size: Int { 54 }
+        @inlinable static var absent: Int64 { .min }
+    }
+
+    public let packed: [UInt8]
+
+    public init(_ fields: Fields) {
+        var bytes: [UInt8] = []
+        func append(_ number: some FixedWidthInteger) { withUnsafeBytes(of: number.littleEndian) { bytes += $0 } }
+        let (uri, audioFile) = (fields.uri.text.bytes, fields.audioFile?.text.bytes ?? [])
+        let metadata = fields.metadata
+        bytes.reserveCapacity(
+            metadata.tags.reduce(Layout.size + uri.count + audioFile.count) { $0 + 3 + $1.value.bytes.count })
+        append(fields.modified ?? Layout.absent)
+        append(fields.added ?? Layout.absent)
+        append(metadata.length?.microseconds ?? Layout.absent)
+        append(fields.range.start.microseconds)
+        append(fields.range.end?.microseconds ?? Layout.absent)
+        append(UInt32(clamping: metadata.format?.rate ?? 0))
+        append(UInt32(uri.count))
+        append(UInt32(audioFile.count))
+        append(metadata.format?.sample.rawValue ?? 0)
+        append(UInt8(clamping: metadata.format?.channels ?? 0))
+        bytes += uri
+        bytes += audioFile
+        for item in metadata.tags {
+            append(item.tag.rawValue)
+            append(UInt16(item.value.bytes.count))
+            bytes += item.value.bytes
+        }
+        packed = bytes
+    }
+
+    /// A song of which only the name is known.
+    public init(uri: SongURI) { self.init(Fields(uri: uri)) }
+
+    public init(packed: [UInt8]) throws(MalformedRecord) {
+        self.packed = packed
+        guard packed.count >= Layout.size else { throw MalformedRecord() }
+        var offset = tagsOffset
+        while offset + 3 <= packed.count, Tag(rawValue: packed[offset]) != nil {
+            offset += 3 + Int(load(UInt16.self, at: offset + 1))
+        }
+        guard offset == packed.count else { throw MalformedRecord() }
+    }
+
+    public var fields: Fields {
+        let values = tags.map { TagValue($0.tag, Text(bytes: $0.value)) }
+        var fields = Fields(uri: uri, metadata: Metadata(tags: values, length: time(at: Layout.length), format: format))
+        fields.audioFile = uriEnd == tagsOffset ? nil : audioFile
+        fields.range = range
+        fields.modified = modified
+        fields.added = added
+        return fields
+    }
+
+    public func changing(_ change: (inout Fields) -> Void) -> Song {
+        var fields = fields
+        change(&fields)
+        return Song(fields)
+    }
+
+    @inlinable public var uriBytes: ArraySlice<UInt8> { packed[Layout.size..<uriEnd] }
+    public var uri: SongURI { SongURI(Text(bytes: uriBytes)) }
+    public var audioFile: SongURI { uriEnd == tagsOffset ? uri : SongURI(Text(bytes: packed[uriEnd..<tagsOffset])) }
+
+    @inlinable public var modified: Timestamp? { number(at: Layout.modified) }
+    @inlinable public var added: Timestamp? { number(at: Layout.added) }
+    @inlinable public var range: TimeRange {
+        TimeRange(start: time(at: Layout.start) ?? .zero, end: time(at: Layout.end))
+    }
+    @inlinable public var fileLength: Duration? { time(at: Layout.length) }
+
+    /// How long the song plays.
+    @inlinable public var duration: Duration? {
+        (time(at: Layout.end) ?? fileLength).map { max(.zero, $0 - (time(at: Layout.start) ?? .zero)) }
+    }
+
+    @inlinable public var format: AudioFormat? {
+        SampleFormat(rawValue: packed[Layout.sample]).map {
+            AudioFormat(
+                rate: Int(load(UInt32.self, at: Layout.rate)), sample: $0, channels: Int(packed[Layout.channels]))
+        }
+    }
+
+    @inlinable var uriEnd: Int { Layout.size + Int(load(UInt32.self, at: Layout.uriSize)) }
+    @inlinable var tagsOffset: Int { uriEnd + Int(load(UInt32.self, at: Layout.audioFileSize)) }
+
+    @inlinable func number(at offset: Int) -> Int64? {
+        let value = load(Int64.self, at: offset)
+        return value == Layout.absent ? nil : value
+    }
+
+    @inlinable func time(at offset: Int) -> Duration? { number(at: offset).map { .microseconds($0) } }
+
+    @inlinable func load<Number: FixedWidthInteger & BitwiseCopyable>(_: Number.Type, at offset: Int) -> Number {
+        Number(littleEndian: packed.withUnsafeBytes { $0.loadUnaligned(fromByteOffset: offset, as: Number.self) })
+    }
+}

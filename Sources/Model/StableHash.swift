@@ -1,0 +1,19 @@
+/// 64-bit FNV-1a. Unlike `Hasher`, it gives the same value in every run, so it can be stored.
+public struct StableHash: Sendable {
+    public private(set) var value: UInt64 = 0xCBF2_9CE4_8422_2325
+
+    public init() {}
+
+    public init(_ bytes: [UInt8]) { add(bytes) }
+
+    public mutating func add(_ bytes: [UInt8]) {
+        for byte in bytes { add(byte: byte) }
+        add(byte: 0)
+    }
+
+    public mutating func add(_ number: Int) {
+        for shift in stride(from: 0, to: 64, by: 8) { add(byte: UInt8(truncatingIfNeeded: number >> shift)) }
+    }
+
+    private mutating func add(byte: UInt8) { value = (value ^ UInt64(byte)) &* 0x100_0000_01B3 }
+}
