@@ -1,0 +1,11 @@
+#include <sqlite3.h>
+#include <stddef.h>
+
+// SQLITE_TRANSIENT is a cast, which Swift does not import. A null pointer would bind NULL, not an empty value.
+static inline int rondo_bind_text(sqlite3_stmt *statement, int index, const void *bytes, size_t size) {
+    return sqlite3_bind_text64(statement, index, size ? bytes : "", size, SQLITE_TRANSIENT, SQLITE_UTF8);
+}
+
+static inline int rondo_bind_blob(sqlite3_stmt *statement, int index, const void *bytes, size_t size) {
+    return sqlite3_bind_blob64(statement, index, size ? bytes : "", size, SQLITE_TRANSIENT);
+}

@@ -1,0 +1,63 @@
+import Model
+
+/// The one evaluator of filters, for the library, the queue and playlists. Indexes only choose what it looks at.
+public struct SongMatcher: Sendable {
+    private indirect enum Test: Sendable {
+        case text(TextMatcher)
+        case not(Test)
+        case all([Test])
+        case property(@Sendable (Song, _ priority: UInt8) -> Bool)
+    }
+
+    private let test: Test
+
+    /// The tags that decide the answer, or nil if anything else about a song does.
+    public let decidingTags: TagSet?
+
+    public init(_ filter: Filter) throws(PatternError) {
+        test = try Self.compile(filter)
+        decidingTags = Self.decidingTags(of: filter)
+    }
+
+    public func matches(_ song: Song, priority: UInt8 = 0) throws(PatternError) -> Bool {
+        try Self.evaluate(test, on: song, priority: priority)
+    }
+
+    private static func evaluate(_ test: Test, on song: Song, priority: UInt8) throws(PatternError) -> Bool {
+        switch test {
+        case .text(let matcher): return try matcher.matches(song)
+        case .not(let inner): return try !evaluate(inner, on: song, priority: priority)
+        case .property(let holds): return holds(song, priority)
+        case .all(let parts):
+            for part in parts where try !evaluate(part, on: song, priority: priority) { return false }
+            return true
+        }
+    }
+
+    private static func compile(_ filter: Filter) throws(PatternError) -> Test {
+        switch filter {
+        case .text(let condition): .text(try TextMatcher(condition))
+        case .not(let inner): .not(try compile(inner))
+        case .all(let parts): .all(try parts.map(compile))
+        case .base(let folder): .property { song, _ in folder.covers(song.uriBytes) }
+        case .modifiedSince(let time): .property { song, _ in song.modified ?? .min >= time }
+        case .addedSince(let time): .property { song, _ in song.added ?? .min >= time }
+        case .audioFormat(let mask): .property { song, _ in song.format.map(mask.matches) ?? false }
+        case .minimumPriority(let minimum): .property { _, priority in priority >= minimum }
+        }
+    }
+
+    private static func decidingTags(of filter: Filter) -> TagSet? {
+        switch filter {
+        case .text(let condition):
+            switch condition.subject {
+            case .tag(let tag): TagSet(tags: tag.withFallbacks)
+            case .anyTag: .all
+            case .uri: nil
+            }
+        case .not(let inner): decidingTags(of: inner)
+        case .all(let parts): parts.reduce([]) { tags, part in decidingTags(of: part).flatMap { tags?.union($0) } }
+        default: nil
+        }
+    }
+}

@@ -1,0 +1,83 @@
+import Model
+
+/// All that a scan found in one folder, apart from its subfolders.
+public struct FolderContent: Sendable {
+    public struct File: Equatable, Sendable {
+        public var song: Song
+        /// Tells whether the file has changed since.
+        public var stamp: Int
+        /// A cue sheet stands for this file: it can be queued by name, but is neither listed nor found.
+        public var isHidden = false
+
+        public init(song: Song, stamp: Int) {
+            self.song = song
+            self.stamp = stamp
+        }
+    }
+
+    public var uri: SongURI
+    public var modified: Timestamp
+    /// Tells whether anything in the folder has changed since. Nil has the next scan look again.
+    public var stamp: Int?
+    public var files: [File] = []
+    public var playlists: [Text: Timestamp] = [:]
+    /// The stamps of files that are not songs, by name.
+    public var rejected: [Text: Int] = [:]
+
+    public init(uri: SongURI, modified: Timestamp, stamp: Int?) {
+        self.uri = uri
+        self.modified = modified
+        self.stamp = stamp
+    }
+}
+
+struct FolderRow {
+    let id: Int
+    let key: SortKey
+    let modified: Timestamp
+    let isListed: Bool
+}
+
+extension Connection {
+    func folder(_ uri: SongURI) throws -> FolderRow? {
+        try rows("SELECT id, sort_key, modified, is_listed FROM folder WHERE path = ?", uri) {
+            FolderRow(
+                id: $0.integer(0), key: SortKey(bytes: $0.bytes(1)), modified: $0.timestamp(2), isListed: $0.flag(3))
+        }.first
+    }
+
+    func song(_ uri: SongURI) throws -> (id: Int, song: Song)? {
+        guard !uri.isAbsolute else { return nil }
+        return try rows(
+            "SELECT id, record FROM song WHERE folder = (SELECT id FROM folder WHERE path = ?) AND name = ?",
+            uri.parent, uri.name
+        ) { ($0.integer(0), try $0.song(1)) }.first
+    }
+
+    func song(withID id: Int) throws -> Song? {
+        try rows("SELECT record FROM song WHERE id = ?", id) { try $0.song(0) }.first
+    }
+
+    func forEachSong(in album: AlbumID, _ body: (_ id: Int, Song) throws -> Void) throws {
+        let ids = SongID.all(in: album)
+        try forEachRow("SELECT id, record FROM song WHERE id BETWEEN ? AND ?", ids.lowerBound, ids.upperBound) {
+            try body($0.integer(0), $0.song(1))
+        }
+    }
+
+    func files(in folder: FolderRow) throws -> [(id: Int, file: FolderContent.File)] {
+        try rows("SELECT id, record, stamp FROM song WHERE folder = ? ORDER BY id", folder.id) { row in
+            var file = FolderContent.File(song: try row.song(1), stamp: row.integer(2))
+            file.isHidden = row.integer(0) < 0
+            return (row.integer(0), file)
+        }
+    }
+
+    func playlistFiles(in folder: FolderRow) throws -> [Text: Timestamp] {
+        let pairs = try rows(
+            "SELECT path, modified FROM playlist_file WHERE sort_key > ? AND sort_key < ?",
+            folder.key.start(of: .playlists), folder.key.start(of: .folders)
+        ) { ($0.uri(0).name, $0.timestamp(1)) }
+        return Dictionary(pairs) { first, _ in first }
+    }
+}

@@ -1,0 +1,100 @@
+import Matching
+import Model
+
+/// The index holds only what a scan can rebuild.
+///
+/// Its unit is the album: the songs of one folder that share an Album tag, or one song without that tag. Searches
+/// narrow down to albums and then test their songs, which keeps the indexes a tenth of the size of per-song ones.
+enum IndexSchema {
+    static let migrations: [StaticString] = [
+        """
+        CREATE TABLE property (name TEXT PRIMARY KEY, value ANY) STRICT, WITHOUT ROWID;
+
+        -- Every folder that was read. `stamp` sums up its files; `is_listed` says that music lies in or below it.
+        CREATE TABLE folder (
+            id INTEGER PRIMARY KEY, parent INTEGER, path TEXT NOT NULL UNIQUE, modified INTEGER NOT NULL,
+            stamp INTEGER, is_listed INTEGER NOT NULL, sort_key BLOB NOT NULL UNIQUE
+        ) STRICT;
+        CREATE INDEX folder_by_parent ON folder (parent, sort_key, path, modified) WHERE is_listed;
+
+        -- `summary` is a song record with the tags that all its songs share; `varying` is the set of the others.
+        CREATE TABLE album (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, varying INTEGER NOT NULL, songs INTEGER NOT NULL,
+            summary BLOB NOT NULL, sort_key BLOB NOT NULL UNIQUE
+        ) STRICT;
+
+        -- The id is the album's, followed by 20 bits for the place in it. A file that a cue sheet stands for
+        -- is in no album and has a negative id.
+        CREATE TABLE song (
+            id INTEGER PRIMARY KEY, folder INTEGER NOT NULL, name TEXT NOT NULL, stamp INTEGER NOT NULL,
+            record BLOB NOT NULL
+        ) STRICT;
+        CREATE INDEX song_by_name ON song (folder, name);
+
+        CREATE TABLE playlist_file (
+            sort_key BLOB PRIMARY KEY, path TEXT NOT NULL, modified INTEGER NOT NULL
+        ) STRICT, WITHOUT ROWID;
+
+        -- Files that are not worth reading again until they change.
+        CREATE TABLE rejected_file (
+            folder INTEGER, name TEXT, stamp INTEGER NOT NULL, PRIMARY KEY (folder, name)
+        ) STRICT, WITHOUT ROWID;
+
+        -- An album's distinct values, folded. MusicBrainz ids would swamp the trigrams, so they stand apart.
+        CREATE TABLE album_text (id INTEGER PRIMARY KEY, text TEXT NOT NULL) STRICT;
+        CREATE TABLE album_identifiers (id INTEGER PRIMARY KEY, text TEXT NOT NULL) STRICT;
+
+        -- All three get text that ICU has already folded, since FTS5's own tokenizers miss many accents.
+        CREATE VIRTUAL TABLE song_words USING fts5(
+            artist, title, album, album_artist, content = '', tokenize = 'ascii');
+        CREATE VIRTUAL TABLE album_trigrams USING fts5(
+            text, content = '', detail = none, columnsize = 0, tokenize = 'trigram case_sensitive 1');
+        CREATE VIRTUAL TABLE album_values USING fts5(
+            tokens, content = '', detail = none, columnsize = 0, tokenize = 'ascii');
+        """
+    ]
+}
+
+typealias AlbumID = Int
+
+enum SongID {
+    static let placeBits = 20
+
+    static func all(in album: AlbumID) -> ClosedRange<Int> { album << placeBits...(album + 1) << placeBits - 1 }
+    static func album(of song: Int) -> AlbumID { song >> placeBits }
+}
+
+/// Bytes whose order is the library's: in each folder its songs, then its playlists, then its subfolders.
+/// A folder's key begins the keys of everything below it.
+struct SortKey {
+    enum Section: UInt8 {
+        case songs = 1
+        case playlists, folders, end
+    }
+
+    private(set) var bytes: [UInt8] = []
+
+    init(bytes: [UInt8]) { self.bytes = bytes }
+
+    func start(of section: Section) -> [UInt8] { bytes + [section.rawValue] }
+
+    func child(_ section: Section, named name: Text) -> SortKey { SortKey(bytes: start(of: section) + Self.key(name)) }
+
+    /// Songs without an Album tag come first, each an album of its own.
+    func album(named name: Text) -> [UInt8] { start(of: .songs) + [1] + Self.key(name) }
+    func album(ofSingle song: Song) -> [UInt8] { start(of: .songs) + [0] + Self.place(of: song) }
+
+    /// The order within an album.
+    static func place(of song: Song) -> [UInt8] {
+        bigEndian(UInt32(song.number(of: .disc))) + bigEndian(UInt32(song.number(of: .track))) + key(song.uri.name)
+    }
+
+    /// The hash tells apart names that collate alike, such as the two spellings of an accent.
+    private static func key(_ name: Text) -> [UInt8] {
+        Collation.key(for: name.bytes[...]) + bigEndian(StableHash(name.bytes).value)
+    }
+
+    private static func bigEndian(_ number: some FixedWidthInteger) -> [UInt8] {
+        withUnsafeBytes(of: number.bigEndian) { Array($0) }
+    }
+}

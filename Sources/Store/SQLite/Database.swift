@@ -1,0 +1,47 @@
+import Dispatch
+import Platform
+
+/// A database file's only writer. Repositories run on its executor, and so can use it without suspending.
+actor Database {
+    private let executor: QueueExecutor
+    private let connection: Connection
+    private let checkpointer: Checkpointer
+
+    nonisolated var unownedExecutor: UnownedSerialExecutor { executor.asUnownedSerialExecutor() }
+
+    init(_ connection: sending Connection, label: String) {
+        executor = QueueExecutor(label: label)
+        checkpointer = Checkpointer(path: connection.path)
+        self.connection = connection
+    }
+
+    nonisolated func read<Result: Sendable>(_ body: @Sendable (Connection) throws -> Result) throws -> Result {
+        try assumeIsolated { try body($0.connection) }
+    }
+
+    nonisolated func write<Result: Sendable>(_ body: @Sendable (Connection) throws -> Result) throws -> Result {
+        defer { checkpointer.schedule() }
+        return try read { connection in try connection.transaction { try body(connection) } }
+    }
+
+    /// Brings everything written so far onto the disk.
+    func flush() async { await checkpointer.checkpoint() }
+}
+
+extension Connection {
+    /// Brings the schema up to date. `migrations` only ever grows; the file's version counts those that have run.
+    func migrate(_ migrations: [StaticString]) throws {
+        let version = try rows("PRAGMA user_version") { $0.integer(0) }.first ?? 0
+        guard (0...migrations.count).contains(version) else {
+            throw StoreError(
+                "\(path) has format \(version), and this rondo reads up to \(migrations.count); "
+                    + "run a newer rondo, or choose another folder with --data")
+        }
+        try runScript("PRAGMA journal_mode = WAL")
+        guard version < migrations.count else { return }
+        try transaction {
+            for migration in migrations[version...] { try runScript(migration) }
+            try setSchemaVersion(migrations.count)
+        }
+    }
+}

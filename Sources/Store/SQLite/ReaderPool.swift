@@ -1,0 +1,64 @@
+import Platform
+import Synchronization
+
+/// A few read-only connections, each on its own executor, so that a long query delays neither writes nor other queries.
+final class ReaderPool: Sendable {
+    private actor Reader {
+        private let executor = QueueExecutor(label: "rondo.reader")
+        private let path: FilePath
+        private var connection: Connection?
+
+        nonisolated var unownedExecutor: UnownedSerialExecutor { executor.asUnownedSerialExecutor() }
+
+        init(path: FilePath) { self.path = path }
+
+        func read<Result: Sendable>(_ body: @Sendable (Connection) throws -> Result) throws -> Result {
+            let connection = try connection ?? open()
+            return try connection.transaction(writes: false) { try body(connection) }
+        }
+
+        private func open() throws -> Connection {
+            let opened = try Connection(path)
+            try opened.runScript("PRAGMA query_only = 1")
+            connection = opened
+            return opened
+        }
+    }
+
+    private struct State {
+        /// The last to finish is the next to start: its cache is warm, and the others may never need to open.
+        var idle: [Reader]
+        var waiting: [CheckedContinuation<Reader, Never>] = []
+    }
+
+    private let state: Mutex<State>
+
+    init(path: FilePath, size: Int) { state = Mutex(State(idle: (0..<size).map { _ in Reader(path: path) })) }
+
+    func read<Result: Sendable>(_ body: @Sendable (Connection) throws -> Result) async throws -> Result {
+        let reader = await acquire()
+        defer {
+            state.withLock { state in
+                if state.waiting.isEmpty {
+                    state.idle.append(reader)
+                } else {
+                    state.waiting.removeFirst().resume(returning: reader)
+                }
+            }
+        }
+        return try await reader.read(body)
+    }
+
+    private func acquire() async -> Reader {
+        if let reader = state.withLock({ $0.idle.popLast() }) { return reader }
+        return await withCheckedContinuation { continuation in
+            state.withLock { state in
+                if let reader = state.idle.popLast() {
+                    continuation.resume(returning: reader)
+                } else {
+                    state.waiting.append(continuation)
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+import Model
+
+/// Stored playlists.
+public actor PlaylistRepository {
+    public struct Header: Equatable, Sendable {
+        public var name: Text
+        public var modified: Timestamp
+        /// The stamp of the file that this playlist is a copy of.
+        public var fileStamp: Int?
+
+        public init(name: Text, modified: Timestamp, fileStamp: Int?) {
+            self.name = name
+            self.modified = modified
+            self.fileStamp = fileStamp
+        }
+    }
+
+    public struct Entry: Equatable, Sendable {
+        public var location: Text
+        public var name: Text?
+        public var length: Duration?
+
+        public init(location: Text, name: Text? = nil, length: Duration? = nil) {
+            self.location = location
+            self.name = name
+            self.length = length
+        }
+    }
+
+    private let database: Database
+
+    public nonisolated var unownedExecutor: UnownedSerialExecutor { database.unownedExecutor }
+
+    init(_ database: Database) { self.database = database }
+
+    public func headers() throws -> [Header] {
+        try database.read {
+            try $0.rows("SELECT name, modified, file_stamp FROM playlist ORDER BY name", map: Self.header)
+        }
+    }
+
+    public func playlist(named name: Text) throws -> (header: Header, count: Int)? {
+        try database.read { connection in
+            try connection.rows(
+                """
+                SELECT name, modified, file_stamp, (SELECT max(position) + 1 FROM playlist_entry WHERE playlist = id)
+                FROM playlist WHERE name = ?
+                """, name
+            ) { (Self.header($0), $0.integer(3)) }.first
+        }
+    }
+
+    public func entries(of name: Text, in range: Range<Int> = .everything) throws -> [Entry] {
+        try database.read { connection in
+            try connection.rows(
+                """
+                SELECT location, name, length FROM playlist_entry
+                WHERE playlist = (SELECT id FROM playlist WHERE name = ?) AND position >= ? AND position < ?
+                ORDER BY position
+                """, name, range.lowerBound, range.upperBound
+            ) { Entry(location: $0.text(0), name: $0.isNull(1) ? nil : $0.text(1), length: $0.duration(2)) }
+        }
+    }
+
+    /// Creates the playlist if need be, and replaces all of its entries from `start` on.
+    public func store(_ header: Header, entries: [Entry], from start: Int = 0) throws {
+        try database.write { connection in
+            let id = try connection.rows(
+                """
+                INSERT INTO playlist VALUES (NULL, ?1, ?2, ?3)
+                ON CONFLICT DO UPDATE SET modified = ?2, file_stamp = ?3 RETURNING id
+                """, header.name, header.modified, header.fileStamp
+            ) { $0.integer(0) }.first
+            try connection.run("DELETE FROM playlist_entry WHERE playlist = ? AND position >= ?", id, start)
+            for (position, entry) in zip(start..., entries) {
+                try connection.run(
+                    "INSERT INTO playlist_entry VALUES (?, ?, ?, ?, ?)", id, position, entry.location, entry.name,
+                    entry.length)
+            }
+        }
+    }
+
+    /// Its stickers go with it.
+    public func rename(_ name: Text, to newName: Text) throws {
+        try database.write { connection in
+            try connection.run("UPDATE playlist SET name = ? WHERE name = ?", newName, name)
+            try connection.run(
+                "UPDATE OR REPLACE sticker SET subject = ? WHERE type = 'playlist' AND subject = ?", newName, name)
+        }
+    }
+
+    public func remove(_ name: Text, withStickers: Bool) throws {
+        try database.write { connection in
+            try connection.run(
+                "DELETE FROM playlist_entry WHERE playlist = (SELECT id FROM playlist WHERE name = ?)", name)
+            try connection.run("DELETE FROM playlist WHERE name = ?", name)
+            if withStickers { try connection.run("DELETE FROM sticker WHERE type = 'playlist' AND subject = ?", name) }
+        }
+    }
+
+    private static func header(_ row: Row) -> Header {
+        Header(name: row.text(0), modified: row.timestamp(1), fileStamp: row.optionalInteger(2))
+    }
+}

@@ -1,0 +1,133 @@
+import Model
+
+/// A partition's state, apart from its queue and outputs.
+public struct PartitionRecord: Equatable, Sendable {
+    public var options = PlaybackOptions()
+    public var lastPlaylist: Text = ""
+    public var transport = Transport.stop
+    public var current: Int?
+    public var elapsed = Duration.zero
+
+    public init() {}
+}
+
+/// What one command, or one command list, did to a partition. Nil and empty parts stay as they are stored.
+public struct PartitionChange: Sendable {
+    public var record: PartitionRecord?
+    /// Whether the edits start from an empty queue rather than from the stored one.
+    public var isSnapshot = false
+    public var edits: [QueueEdit] = []
+    public var outputs: [OutputSlot] = []
+
+    public init() {}
+
+    public var isEmpty: Bool { record == nil && !isSnapshot && edits.isEmpty && outputs.isEmpty }
+}
+
+/// Partitions with their queues, options and outputs.
+public actor QueueRepository {
+    /// Keeps each row far below SQLite's limit on a value's size.
+    private static let entriesPerRow = 4096
+
+    private let database: Database
+
+    public nonisolated var unownedExecutor: UnownedSerialExecutor { database.unownedExecutor }
+
+    init(_ database: Database) { self.database = database }
+
+    /// In the order of their creation.
+    public func partitions() throws -> [(name: Text, record: PartitionRecord)] {
+        try database.read { connection in
+            try connection.rows("SELECT * FROM partition ORDER BY id") { row in
+                var record = PartitionRecord()
+                record.options.repeats = row.flag(2)
+                record.options.isRandom = row.flag(3)
+                record.options.single = OneShotMode(rawValue: row.text(4).string) ?? .off
+                record.options.consume = OneShotMode(rawValue: row.text(5).string) ?? .off
+                record.options.crossfadeSeconds = row.integer(6)
+                record.options.mixRampDecibels = row.real(7)
+                record.options.mixRampDelay = row.duration(8)
+                record.options.replayGainMode = ReplayGainMode(rawValue: row.text(9).string)
+                record.lastPlaylist = row.text(10)
+                record.transport = Transport(rawValue: row.text(11).string) ?? .stop
+                record.current = row.optionalInteger(12)
+                record.elapsed = row.duration(13) ?? .zero
+                return (row.text(1), record)
+            }
+        }
+    }
+
+    public func outputs() throws -> [(partition: Text, slot: OutputSlot)] {
+        try database.read { connection in
+            try connection.rows("SELECT partition, name, is_enabled, volume FROM output") {
+                ($0.text(0), OutputSlot(name: $0.text(1), isEnabled: $0.flag(2), volume: $0.optionalInteger(3)))
+            }
+        }
+    }
+
+    /// The log to replay. Library songs in it carry only their URI and overrides.
+    public func edits(of partition: Text) throws -> [QueueEdit] {
+        try database.read { connection in
+            try connection.rows(
+                "SELECT start, count, destination, entries FROM queue_edit WHERE partition = ? ORDER BY id", partition
+            ) { row in
+                guard let start = UInt32(exactly: row.integer(0)), let count = UInt32(exactly: row.integer(1)) else {
+                    throw MalformedRecord()
+                }
+                let range = Int(start)..<Int(start) + Int(count)
+                if let destination = row.optionalInteger(2) { return .move(range, to: destination) }
+                return .replace(range, with: try QueueEntry.unpack(row.bytes(3)))
+            }
+        }
+    }
+
+    public func save(_ change: PartitionChange, to partition: Text) throws {
+        try database.write { connection in
+            if let record = change.record { try Self.save(record, to: partition, on: connection) }
+            if change.isSnapshot { try connection.run("DELETE FROM queue_edit WHERE partition = ?", partition) }
+            for edit in change.edits { try Self.append(edit, to: partition, on: connection) }
+            for output in change.outputs {
+                try connection.run(
+                    "INSERT OR REPLACE INTO output VALUES (?, ?, ?, ?)", output.name, partition, output.isEnabled,
+                    output.volume)
+            }
+        }
+    }
+
+    public func remove(_ partition: Text) throws {
+        try database.write { connection in
+            try connection.run("DELETE FROM partition WHERE name = ?", partition)
+            try connection.run("DELETE FROM queue_edit WHERE partition = ?", partition)
+        }
+    }
+
+    private static func save(_ record: PartitionRecord, to partition: Text, on connection: Connection) throws {
+        let options = record.options
+        try connection.run(
+            """
+            INSERT OR REPLACE INTO partition
+            VALUES ((SELECT id FROM partition WHERE name = ?1), ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            """,
+            partition, options.repeats, options.isRandom, Text(options.single.rawValue), Text(options.consume.rawValue),
+            options.crossfadeSeconds, options.mixRampDecibels, options.mixRampDelay,
+            options.replayGainMode.map { Text($0.rawValue) }, record.lastPlaylist, Text(record.transport.rawValue),
+            record.current, record.elapsed)
+    }
+
+    private static func append(_ edit: QueueEdit, to partition: Text, on connection: Connection) throws {
+        func insert(start: Int, count: Int, destination: Int? = nil, entries: [UInt8]? = nil) throws {
+            try connection.run(
+                "INSERT INTO queue_edit VALUES (NULL, ?, ?, ?, ?, ?)", partition, start, count, destination, entries)
+        }
+        switch edit {
+        case .move(let range, let destination):
+            try insert(start: range.lowerBound, count: range.count, destination: destination)
+        case .replace(let range, let entries):
+            for offset in stride(from: 0, to: max(entries.count, 1), by: entriesPerRow) {
+                try insert(
+                    start: range.lowerBound + offset, count: offset == 0 ? range.count : 0,
+                    entries: QueueEntry.pack(entries[window: offset..<offset + entriesPerRow]))
+            }
+        }
+    }
+}

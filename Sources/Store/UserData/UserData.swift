@@ -1,0 +1,86 @@
+import Model
+import Platform
+
+/// What no scan can bring back. It names songs by URI, and has a file of its own so that a scan never delays an edit.
+public struct UserData: Sendable {
+    private static let migrations: [StaticString] = [
+        """
+        CREATE TABLE partition (
+            id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,
+            repeats INTEGER NOT NULL, is_random INTEGER NOT NULL, single TEXT NOT NULL, consume TEXT NOT NULL,
+            crossfade_seconds INTEGER NOT NULL, mixramp_decibels REAL NOT NULL, mixramp_delay INTEGER,
+            replay_gain_mode TEXT, last_playlist TEXT NOT NULL,
+            transport TEXT NOT NULL, current INTEGER, elapsed INTEGER NOT NULL
+        ) STRICT;
+
+        CREATE TABLE output (
+            name TEXT PRIMARY KEY, partition TEXT NOT NULL, is_enabled INTEGER NOT NULL, volume INTEGER
+        ) STRICT, WITHOUT ROWID;
+
+        -- A queue is the replay of its edits, since rows keyed by position would make `delete 0` rewrite them all.
+        -- An edit moves `count` entries from `start` to `destination`, or replaces them with `entries`.
+        CREATE TABLE queue_edit (
+            id INTEGER PRIMARY KEY, partition TEXT NOT NULL, start INTEGER NOT NULL, count INTEGER NOT NULL,
+            destination INTEGER, entries BLOB
+        ) STRICT;
+
+        -- `file_stamp` is set while the playlist is a copy of a file in the playlist folder.
+        CREATE TABLE playlist (
+            id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, modified INTEGER NOT NULL, file_stamp INTEGER
+        ) STRICT;
+        CREATE TABLE playlist_entry (
+            playlist INTEGER, position INTEGER, location TEXT NOT NULL, name TEXT, length INTEGER,
+            PRIMARY KEY (playlist, position)
+        ) STRICT, WITHOUT ROWID;
+
+        CREATE TABLE sticker (
+            type TEXT, subject TEXT, name TEXT, value TEXT NOT NULL, PRIMARY KEY (type, subject, name)
+        ) STRICT, WITHOUT ROWID;
+
+        -- A row outlives its song, which gets the date back if it returns.
+        CREATE TABLE song_history (uri TEXT PRIMARY KEY, added INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+        """
+    ]
+
+    private let database: Database
+    public let queues: QueueRepository
+    public let playlists: PlaylistRepository
+    public let stickers: StickerRepository
+    public let history: HistoryRepository
+
+    public init(at path: FilePath) throws {
+        let connection = try Connection(path)
+        try connection.migrate(Self.migrations)
+        // The checkpointer's timer does this work; SQLite's own would make some edit wait for the disk.
+        try connection.runScript("PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -1000")
+        database = Database(connection, label: "rondo.userdata")
+        queues = QueueRepository(database)
+        playlists = PlaylistRepository(database)
+        stickers = StickerRepository(database)
+        history = HistoryRepository(database)
+    }
+
+    /// Brings everything written so far onto the disk.
+    public func flush() async { await database.flush() }
+}
+
+/// When each song was first seen.
+public actor HistoryRepository {
+    private let database: Database
+
+    public nonisolated var unownedExecutor: UnownedSerialExecutor { database.unownedExecutor }
+
+    init(_ database: Database) { self.database = database }
+
+    /// Songs that are new get `now`.
+    public func datesAdded(of uris: [SongURI], now: Timestamp) throws -> [Timestamp] {
+        try database.write { connection in
+            try uris.map { uri in
+                try connection.run("INSERT OR IGNORE INTO song_history VALUES (?, ?)", uri, now)
+                if connection.changedRows == 1 { return now }
+                return try connection.rows("SELECT added FROM song_history WHERE uri = ?", uri) { $0.timestamp(0) }
+                    .first ?? now
+            }
+        }
+    }
+}
