@@ -1,0 +1,83 @@
+import Model
+import Platform
+
+/// Finds covers, and remembers the latest few, since clients fetch a picture in many small chunks.
+@EventLoop
+public final class Artwork {
+    public enum Place: Hashable, Sendable {
+        /// An image file in this folder.
+        case folder(SongURI)
+        /// Inside this audio file.
+        case file(SongURI)
+    }
+
+    private nonisolated static let names: [Text] = ["cover", "folder", "front", "album"].flatMap { stem in
+        ["png", "jpg", "webp", "jpeg", "jxl", "gif", "tiff", "bmp"].map { "\(stem).\($0)" }
+    }
+    private nonisolated static let sizeLimit = 64 << 20
+    private static let cacheBytes = 32 << 20
+    private static let cacheCount = 16
+    private static let cacheTime = Duration.seconds(30)
+
+    private let library: Library
+    /// The most recently used comes last.
+    private var cache: [(place: Place, picture: Picture)] = []
+    private var expiry: Task<Void, Never>?
+    private var lastUse = ContinuousClock.now
+
+    public init(library: Library) { self.library = library }
+
+    /// A transfer's first chunk reads the file, so it always shows the picture as it is now.
+    /// `mayRead` is asked about an image file before it is opened.
+    public func picture(
+        at place: Place, isFirstChunk: Bool, mayRead: @escaping @Sendable (FileStatus) -> Bool
+    ) async throws -> Picture? {
+        // What one local client may read outside the library, another may not.
+        let isShared = if case .folder(let uri) = place { !uri.isAbsolute } else { true }
+        let remembered = cache.firstIndex { $0.place == place }.map { cache.remove(at: $0).picture }
+        guard let picture = isFirstChunk || remembered == nil ? try await load(place, mayRead: mayRead) : remembered
+        else {
+            return nil
+        }
+        if isShared { remember(picture, at: place) }
+        return picture
+    }
+
+    private func load(_ place: Place, mayRead: @escaping @Sendable (FileStatus) -> Bool) async throws -> Picture? {
+        let music = library.music
+        switch place {
+        case .file(let uri):
+            return try await library.tagReader.picture(of: music.path(of: uri))
+        case .folder(let folder):
+            return try await runBlocking {
+                func rank(_ name: FilePath) -> Int? { Self.names.firstIndex(of: name.text.lowercasedASCII) }
+                let items = (try? music.reachablePath(of: folder).items { rank($0) != nil }) ?? []
+                let ranked = items.compactMap { item in rank(item.name).map { (rank: $0, name: item.name.text) } }
+                for (_, name) in ranked.sorted(by: { ($0.rank, $1.name) < ($1.rank, $0.name) }) {
+                    guard let file = try? File(reading: music.reachablePath(of: folder.appending(name))),
+                        try !folder.isAbsolute || mayRead(file.status())
+                    else { continue }
+                    return Picture(mimeType: nil, data: try file.readAll(limit: Self.sizeLimit))
+                }
+                return nil
+            }
+        }
+    }
+
+    private func remember(_ picture: Picture, at place: Place) {
+        cache.removeAll { $0.place == place }
+        cache.append((place, picture))
+        while cache.count > Self.cacheCount
+            || cache.count > 1 && cache.reduce(0, { $0 + $1.picture.data.count }) > Self.cacheBytes
+        {
+            cache.removeFirst()
+        }
+        lastUse = .now
+        expiry =
+            expiry
+            ?? Task {
+                while lastUse + Self.cacheTime > .now { try? await Task.sleep(until: lastUse + Self.cacheTime) }
+                (cache, expiry) = ([], nil)
+            }
+    }
+}

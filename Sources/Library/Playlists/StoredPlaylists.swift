@@ -1,0 +1,231 @@
+import Model
+import Platform
+import PlaylistFormats
+import Store
+
+/// The playlists that clients keep by name. They live in SQLite. Where there is a playlist folder its files come
+/// first: SQLite then holds a copy, which serves while the folder is away.
+public actor StoredPlaylists {
+    public enum SaveMode: String, Sendable { case create, append, replace }
+
+    private typealias Entry = PlaylistRepository.Entry
+    private typealias Header = PlaylistRepository.Header
+
+    private enum Edit {
+        case replace(Range<Int>, with: [Text])
+        case move(Range<Int>, to: Int)
+    }
+
+    private let executor = QueueExecutor(label: "rondo.playlists")
+    private let turn = Turn()
+    private let repository: PlaylistRepository
+    private let folder: PlaylistFolder?
+    private let maximumLength: Int
+    /// Set if songs are saved by their absolute paths.
+    private let absoluteBase: MusicFolder?
+
+    public nonisolated var unownedExecutor: UnownedSerialExecutor { executor.asUnownedSerialExecutor() }
+
+    public init(
+        repository: PlaylistRepository, folder: FilePath?, maximumLength: Int, savingPathsIn music: MusicFolder?
+    ) {
+        self.repository = repository
+        self.folder = folder.map(PlaylistFolder.init)
+        self.maximumLength = maximumLength
+        absoluteBase = music
+    }
+
+    /// The name must do for a file, with its suffix.
+    public static func isValid(name: Text) -> Bool {
+        (1...251).contains(name.bytes.count) && !name.bytes.contains { $0 == "/" || $0.isControl }
+    }
+
+    public func list() async throws -> [(name: Text, modified: Timestamp)] {
+        try await turn.run {
+            let stored = try await repository.headers()
+            guard let folder, folder.isAvailable else { return stored.map { ($0.name, $0.modified) } }
+            for header in stored where try folder.header(of: header.name) != header {
+                // A file that cannot be read is still listed; using it says what is wrong.
+                _ = try? await synchronizedLength(of: header.name)
+            }
+            return try folder.names().sorted().compactMap(folder.header).map { ($0.name, $0.modified) }
+        }
+    }
+
+    /// Nil if there is no such playlist.
+    public func content(of name: Text, in range: Range<Int> = .everything) async throws -> PlaylistContent? {
+        try await turn.run {
+            guard Self.isValid(name: name), try await synchronizedLength(of: name) != nil else { return nil }
+            return PlaylistContent(
+                entries: try await repository.entries(of: name, in: range).map { entry in
+                    PlaylistEntry(
+                        location: entry.location, tags: entry.name.map { [TagValue(.name, $0)] } ?? [],
+                        length: entry.length)
+                })
+        }
+    }
+
+    public func save(_ songs: [SongURI], as name: Text, mode: SaveMode) async throws {
+        try await edit(name) { length in
+            guard (length == nil) == (mode == .create) else { throw length == nil ? PlaylistError.missing : .exists }
+            let length = length ?? 0
+            return .replace((mode == .append ? length : 0)..<length, with: songs.map(location))
+        }
+    }
+
+    /// Creates the playlist if need be, unless there is nothing to add.
+    public func insert(_ songs: [SongURI], into name: Text, at position: Int?) async throws {
+        try await edit(name) { length in
+            let position = position ?? length ?? 0
+            guard position <= length ?? 0 else { throw PlaylistError.badPosition }
+            return songs.isEmpty ? nil : .replace(position..<position, with: songs.map(location))
+        }
+    }
+
+    public func remove(_ range: Range<Int>, from name: Text) async throws {
+        try await edit(name) { length in
+            guard let length else { throw PlaylistError.missing }
+            guard range.lowerBound <= length else { throw PlaylistError.badIndex }
+            return .replace(range.clamped(to: 0..<length), with: [])
+        }
+    }
+
+    public func move(_ range: Range<Int>, to destination: Int, in name: Text) async throws {
+        try await edit(name) { length in
+            if range.isEmpty || range.lowerBound == destination { return nil }
+            guard let length else { throw PlaylistError.missing }
+            guard range.upperBound <= length, destination <= length - range.count else { throw PlaylistError.badRange }
+            return .move(range, to: destination)
+        }
+    }
+
+    public func rename(_ name: Text, to newName: Text) async throws {
+        guard Self.isValid(name: name), Self.isValid(name: newName) else { throw PlaylistError.badName }
+        try await turn.run {
+            guard try await exists(name) else { throw PlaylistError.missing }
+            guard try await !exists(newName) else { throw PlaylistError.exists }
+            try folder?.rename(name, to: newName)
+            try await record { try await repository.rename(name, to: newName) }
+        }
+    }
+
+    public func delete(_ name: Text) async throws {
+        guard Self.isValid(name: name) else { throw PlaylistError.badName }
+        try await turn.run {
+            guard try await exists(name) else { throw PlaylistError.missing }
+            try folder?.remove(name)
+            try await record { try await repository.remove(name, withStickers: true) }
+        }
+    }
+
+    private func exists(_ name: Text) async throws -> Bool {
+        do {
+            return try await synchronizedLength(of: name) != nil
+        } catch PlaylistError.malformed {
+            return true
+        }
+    }
+
+    private func location(of song: SongURI) -> Text {
+        song.isInLibrary ? absoluteBase?.path(of: song).text ?? song.text : song.text
+    }
+
+    /// `decide` is given the playlist's length, or nil if it does not exist.
+    private func edit(_ name: Text, _ decide: (Int?) throws -> Edit?) async throws {
+        guard Self.isValid(name: name) else { throw PlaylistError.badName }
+        try await turn.run {
+            if let folder, !folder.isAvailable, try await repository.headers().allSatisfy({ $0.fileStamp == nil }) {
+                try folder.path.createFolder()
+            }
+            let length = try await synchronizedLength(of: name)
+            guard let edit = try decide(length) else { return }
+            if case .replace(let range, let new) = edit, new.count > range.count,
+                (length ?? 0) - range.count + new.count > maximumLength
+            {
+                throw PlaylistError.tooLarge
+            }
+            if let folder {
+                try await apply(edit, toFile: name, length: length, in: folder)
+            } else {
+                try await apply(edit, to: name)
+            }
+        }
+    }
+
+    private func apply(_ edit: Edit, to name: Text) async throws {
+        let header = Header(name: name, modified: .now, fileStamp: nil)
+        switch edit {
+        case .replace(let range, let locations):
+            let tail = try await repository.entries(of: name, in: range.upperBound..<Int.max)
+            try await repository.store(
+                header, entries: locations.map { Entry(location: $0) } + tail, from: range.lowerBound)
+        case .move(let range, let destination):
+            var entries = try await repository.entries(of: name)
+            entries.move(range, to: destination)
+            try await repository.store(header, entries: entries)
+        }
+    }
+
+    private func apply(_ edit: Edit, toFile name: Text, length: Int?, in folder: PlaylistFolder) async throws {
+        if case .replace(let range, let locations) = edit, range.lowerBound == length {
+            try folder.append(locations, to: name)
+            let added = try M3UDocument(parsing: M3UDocument.lines(for: locations))
+            return try await record { try await copy(added, as: folder.header(of: name), from: range.lowerBound) }
+        }
+        var document = length == nil ? M3UDocument() : try folder.read(name)
+        guard document.entries.count == length ?? 0 else { throw PlaylistError.badRange }
+        switch edit {
+        case .replace(let range, let locations): document.replace(range, with: locations)
+        case .move(let range, let destination): document.move(range, to: destination)
+        }
+        try folder.write(document, to: name)
+        try await record { try await copy(document, as: folder.header(of: name)) }
+    }
+
+    /// Once a file has changed, the edit is done; a copy that fails is made again by the next command.
+    private func record(_ write: () async throws -> Void) async throws {
+        do { try await write() } catch  where folder != nil { Log.warning("Failed to copy a playlist: \(error)") }
+    }
+
+    private func copy(_ document: M3UDocument, as header: Header?, from start: Int = 0) async throws {
+        guard let header else { return }
+        let entries = document.entries.map {
+            Entry(location: $0.location, name: $0.tags.first?.value, length: $0.length)
+        }
+        try await repository.store(header, entries: entries, from: start)
+    }
+
+    /// Brings the copy in line with the file, and returns its length; nil if there is no such playlist.
+    private func synchronizedLength(of name: Text) async throws -> Int? {
+        let stored = try await repository.playlist(named: name)
+        guard let folder else { return stored?.count }
+        let file = try folder.header(of: name)
+        if file == stored?.header || file == nil && !folder.isAvailable { return stored?.count }
+        if stored != nil, stored?.header.fileStamp == nil {
+            try await export(name, to: folder)
+            if file == nil { return stored?.count }
+        }
+        guard let file else {
+            try await repository.remove(name, withStickers: false)
+            return nil
+        }
+        let document = try folder.read(name)
+        try await copy(document, as: file)
+        return document.entries.count
+    }
+
+    /// Gives a playlist from before there was a folder its file, under a new name if a file has taken its own.
+    private func export(_ name: Text, to folder: PlaylistFolder) async throws {
+        var document = M3UDocument()
+        document.replace(0..<0, with: try await repository.entries(of: name).map(\.location))
+        let taken = Set(try await repository.headers().map(\.name))
+        var (free, number) = (name, 1)
+        while try folder.header(of: free) != nil || free != name && taken.contains(free) {
+            number += 1
+            free = name.asLine(limit: 240) + " (\(number))"
+        }
+        try folder.write(document, to: free)
+        if free != name { try await repository.rename(name, to: free) }
+        try await copy(document, as: folder.header(of: free))
+    }
+}

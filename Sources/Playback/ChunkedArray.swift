@@ -1,0 +1,93 @@
+import Model
+
+/// An array in chunks that copies share, so that editing a copy of a million elements touches about a thousand.
+public struct ChunkedArray<Element: Sendable>: RandomAccessCollection, MutableCollection, Sendable {
+    private static var chunkSize: Int { 512 }
+
+    /// Never empty ones.
+    private var chunks: [[Element]] = []
+    /// For each chunk, the index after its last element.
+    private var ends: [Int] = []
+
+    init() {}
+
+    init(_ elements: [Element]) { replace(0..<0, with: elements) }
+
+    public var startIndex: Int { 0 }
+    public var endIndex: Int { ends.last ?? 0 }
+
+    public subscript(index: Int) -> Element {
+        get {
+            let chunk = chunk(holding: index)
+            return chunks[chunk][index - start(of: chunk)]
+        }
+        set {
+            let chunk = chunk(holding: index)
+            chunks[chunk][index - start(of: chunk)] = newValue
+        }
+    }
+
+    public func elements(in range: Range<Int>) -> [Element] {
+        var result: [Element] = []
+        result.reserveCapacity(range.count)
+        var chunk = chunk(holding: range.lowerBound)
+        while result.count < range.count {
+            result += chunks[chunk].dropFirst(range.lowerBound + result.count - start(of: chunk)).prefix(
+                range.count - result.count)
+            chunk += 1
+        }
+        return result
+    }
+
+    /// Goes chunk by chunk, which is much faster than index by index.
+    func firstIndex(where matches: (Element) -> Bool) -> Int? {
+        for (chunk, elements) in chunks.enumerated() {
+            if let offset = elements.firstIndex(where: matches) { return start(of: chunk) + offset }
+        }
+        return nil
+    }
+
+    mutating func replace(_ range: Range<Int>, with elements: [Element]) {
+        if chunks.isEmpty {
+            chunks = [[]]
+            ends = [0]
+        }
+        let first = Swift.min(chunk(holding: range.lowerBound), chunks.count - 1)
+        var last = range.isEmpty ? first : chunk(holding: range.upperBound - 1)
+        let offset = start(of: first)
+        let tail = last == first ? [] : chunks[last][(range.upperBound - start(of: last))...]
+        // Taking the chunk out leaves it with one owner, so that it changes in place.
+        var merged: [Element] = []
+        swap(&merged, &chunks[first])
+        merged.replaceSubrange(
+            range.lowerBound - offset..<Swift.min(range.upperBound - offset, merged.count), with: elements)
+        merged += tail
+        if merged.count < Self.chunkSize / 4, last + 1 < chunks.count {
+            last += 1
+            merged += chunks[last]
+        }
+        let pieces =
+            merged.isEmpty ? [] : merged.count <= Self.chunkSize ? [merged] : merged.batches(of: Self.chunkSize / 2)
+        chunks.replaceSubrange(first...last, with: pieces)
+        ends.removeSubrange(first...)
+        for chunk in first..<chunks.count { ends.append(endIndex + chunks[chunk].count) }
+    }
+
+    mutating func move(_ range: Range<Int>, to destination: Int) {
+        let moved = elements(in: range)
+        replace(range, with: [])
+        replace(destination..<destination, with: moved)
+    }
+
+    private func start(of chunk: Int) -> Int { chunk == 0 ? 0 : ends[chunk - 1] }
+
+    /// One past the last chunk for `endIndex`.
+    private func chunk(holding index: Int) -> Int {
+        var (low, high) = (0, ends.count)
+        while low < high {
+            let middle = (low + high) / 2
+            if ends[middle] <= index { low = middle + 1 } else { high = middle }
+        }
+        return low
+    }
+}

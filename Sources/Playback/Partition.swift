@@ -1,0 +1,121 @@
+import Audio
+import Model
+import Platform
+import Store
+
+/// A queue with its player and outputs.
+///
+/// A change takes the turn with `begin`, edits its copy of the state, and hands that to `commit`. Until then, everyone
+/// else reads the last committed state.
+@EventLoop
+public final class Partition {
+    /// Half of the ten seconds by which the stored position may lag.
+    private static let positionInterval = Duration.seconds(5)
+
+    public let name: Text
+    public private(set) var state: PartitionState
+    public var onChange: (Changes) -> Void = { _ in }
+
+    private let environment: PlaybackEnvironment
+    private let driver: PlayerDriver
+    private let turn = Turn()
+    private var journal: Journal
+    private var reports: Task<Void, Never>?
+    private var positionSaver: Task<Void, Never>?
+    private var isClosed = false
+
+    init(name: Text, state: PartitionState, journal: Journal, environment: PlaybackEnvironment) {
+        self.name = name
+        self.state = state
+        self.journal = journal
+        self.environment = environment
+        let (events, sender) = AsyncStream.makeStream(of: PlayerEvent.self)
+        driver = PlayerDriver(environment: environment) { sender.yield($0) }
+        reports = Task { [weak self, driver] in
+            for await event in events { await self?.change { driver.apply(event, to: &$0) } }
+        }
+        publish(state)
+    }
+
+    public var playTime: Duration { driver.player.playTime }
+
+    /// Nil when stopped.
+    public func progress(in state: PartitionState) -> PlaybackProgress? { driver.progress(in: state) }
+
+    /// Waits for the turn. The caller must `commit` the result, changed or not.
+    public func begin() async -> PartitionState {
+        await turn.take()
+        return state
+    }
+
+    /// Stores and publishes the draft, and passes the turn. If it throws, nothing has changed.
+    public func commit(_ draft: PartitionState) async throws {
+        defer { turn.pass() }
+        if isClosed { throw CancellationError() }
+        let change = journal.change(leadingTo: draft, elapsed: progress(in: draft)?.elapsed ?? .zero)
+        if !draft.mustBeStored { publish(draft) }
+        do {
+            if !change.isEmpty { try await environment.queues.save(change, to: name) }
+            journal.didStore(change)
+        } catch  where !draft.mustBeStored {
+            journal.didFail(change, with: error)
+        }
+        if draft.mustBeStored { publish(draft) }
+    }
+
+    /// Brings the queue's songs within `scope` up to date with the library.
+    func refresh(where isInScope: @escaping @Sendable (SongURI) -> Bool) async throws {
+        let (entries, songs) = (state.queue.entries, environment.songs)
+        let differences = try await Task.detached {
+            var differences: [QueueEntry.ID: Song?] = [:]
+            for batch in entries.elements(in: entries.indices).batches(of: 4096) {
+                let local = batch.filter { $0.song.uri.isInLibrary && isInScope($0.song.uri) }
+                for (entry, song) in zip(local, try await songs.songs(local.map(\.song.uri)))
+                where song.map(entry.refreshed) != entry {
+                    differences[entry.id] = .some(song)
+                }
+            }
+            return differences
+        }.value
+        if !differences.isEmpty { await change { $0.refresh(with: differences) } }
+    }
+
+    /// Stores the position, and closes the outputs for good.
+    func close() async {
+        await change { _ in }
+        await turn.take()
+        await abandon()
+    }
+
+    /// Passes the turn that the caller holds, and refuses every change from now on.
+    func abandon() async {
+        isClosed = true
+        turn.pass()
+        reports?.cancel()
+        positionSaver?.cancel()
+        try? await runBlocking { [player = driver.player] in player.shutDown() }
+    }
+
+    /// A change that nobody waits for, and that takes effect whether or not it can be stored.
+    private func change(_ edit: (inout PartitionState) -> Void) async {
+        var draft = await begin()
+        draft.perform(edit)
+        try? await commit(draft)
+    }
+
+    private func publish(_ draft: PartitionState) {
+        state = draft
+        state.queue.unsavedEdits = []
+        state.changes = []
+        state.mustBeStored = false
+        driver.follow(state)
+        if state.transport != .play {
+            positionSaver.take()?.cancel()
+        } else if positionSaver == nil {
+            positionSaver = Task { [weak self] in
+                while (try? await Task.sleep(for: Self.positionInterval)) != nil { await self?.change { _ in } }
+            }
+        }
+        if !draft.changes.isEmpty { onChange(draft.changes) }
+    }
+}

@@ -1,0 +1,167 @@
+import Model
+
+// Edits to the queue. Playback follows the current song wherever it goes.
+extension PartitionState {
+    /// Inserts as many as fit, and returns the id of the first.
+    @discardableResult
+    public mutating func insert(_ entries: [QueueEntry], at position: Int? = nil) throws(PlaybackError) -> QueueEntry
+        .ID?
+    {
+        let position = position ?? queue.count
+        guard (0...queue.count).contains(position) else { throw .badPosition }
+        let fitting = Array(entries.prefix(max(0, maximumLength - queue.count)))
+        var added: [QueueEntry] = []
+        if !fitting.isEmpty {
+            // The next song may be in the player's buffer already, so new ones come after it.
+            let settled = (transport == .stop || isLastOfRound ? current : next ?? current).map { queue[$0].id }
+            added = queue.insert(fitting, at: position)
+            order?.insert(added, after: settled)
+            if let current, current >= position { self.current = current + added.count }
+            mustBeStored = true
+        }
+        guard fitting.count == entries.count else { throw .queueIsFull }
+        return added.first?.id
+    }
+
+    public mutating func noteLoaded(playlist name: Text) {
+        lastPlaylist = name
+        mustBeStored = true
+    }
+
+    public mutating func remove(_ range: Range<Int>) throws(PlaybackError) {
+        let range = try clipped(range)
+        if range.isEmpty { return }
+        mustBeStored = true
+        guard let playing = current, range.contains(playing), transport != .stop else { return discard(range) }
+        discard(playing + 1..<range.upperBound)
+        discard(range.lowerBound..<playing)
+        let leaving = range.lowerBound
+        let following = successor(of: leaving, honoringSingle: true).flatMap { $0 == leaving ? nil : $0 }
+        if let following, transport == .play {
+            moveOn(to: following)
+        } else {
+            halt()
+            current = following
+        }
+        discard(leaving..<leaving + 1)
+    }
+
+    public mutating func clear() {
+        halt()
+        discard(queue.entries.indices)
+        queue.isTouched = true
+        noteLoaded(playlist: "")
+    }
+
+    /// `destination` is where the range starts afterwards.
+    public mutating func move(_ range: Range<Int>, to destination: Int) throws(PlaybackError) {
+        guard range.lowerBound < queue.count, (1...queue.count).contains(range.upperBound),
+            (0...queue.count - range.count).contains(destination)
+        else { throw .badPosition }
+        if destination == range.lowerBound || range.isEmpty { return }
+        queue.apply(.move(range, to: destination))
+        current = current.map { position in
+            if range.contains(position) { return destination + position - range.lowerBound }
+            let withoutRange = position >= range.upperBound ? position - range.count : position
+            return withoutRange >= destination ? withoutRange + range.count : withoutRange
+        }
+        mustBeStored = true
+    }
+
+    public mutating func swap(_ first: Int, _ second: Int) throws(PlaybackError) {
+        guard [first, second].allSatisfy(queue.entries.indices.contains) else { throw .badPosition }
+        let (one, other) = (queue[first], queue[second])
+        queue.update(at: first) { $0 = other }
+        queue.update(at: second) { $0 = one }
+        current = current == first ? second : current == second ? first : current
+        mustBeStored = true
+    }
+
+    /// A song that is playing within the range comes first.
+    public mutating func shuffle(_ range: Range<Int>) throws(PlaybackError) {
+        let range = try clipped(range)
+        if range.count < 2 { return }
+        var entries = queue.entries.elements(in: range)
+        if transport == .stop { current = nil }
+        if let playing = current, range.contains(playing) {
+            entries.swapAt(0, playing - range.lowerBound)
+            entries[1...].shuffle(using: &random)
+            current = range.lowerBound
+        } else {
+            entries.shuffle(using: &random)
+        }
+        queue.apply(.replace(range, with: entries))
+        mustBeStored = true
+    }
+
+    public mutating func setPriority(_ priority: UInt8, in range: Range<Int>) throws(PlaybackError) {
+        let range = try clipped(range)
+        var entries = queue.entries.elements(in: range)
+        var changed: [(entry: QueueEntry, hasRisen: Bool)] = []
+        var runStart: Int?
+        // Entries that have the priority already must not show in `plchanges`, so each run of others is one edit.
+        for index in 0...entries.count {
+            if index < entries.count, entries[index].priority != priority {
+                let hasRisen = priority > max(entries[index].priority, currentEntry?.priority ?? 0)
+                entries[index].priority = priority
+                changed.append((entries[index], hasRisen))
+                runStart = runStart ?? index
+            } else if let start = runStart.take() {
+                queue.apply(
+                    .replace(range.lowerBound + start..<range.lowerBound + index, with: Array(entries[start..<index])))
+            }
+        }
+        let currentID = currentEntry?.id
+        order?.reprioritize(changed, current: currentID)
+        if !range.isEmpty { (queue.isTouched, mustBeStored) = (true, true) }
+    }
+
+    public mutating func setRange(_ range: TimeRange, of id: QueueEntry.ID) throws(PlaybackError) {
+        let position = try position(of: id)
+        guard transport == .stop || position != current else { throw .entryIsPlaying }
+        var range = range
+        if let length = queue[position].song.fileLength {
+            guard range.start <= length else { throw .badStart }
+            if range.end ?? length >= length { range.end = nil }
+        }
+        queue.update(at: position) { entry in
+            entry.song = entry.song.changing { $0.range = range }
+            entry.overrides.insert(.range)
+        }
+        mustBeStored = true
+    }
+
+    /// Only a stream's tags can be edited.
+    public mutating func editTags(of id: QueueEntry.ID, _ edit: (inout [TagValue]) -> Void) throws(PlaybackError) {
+        let position = try position(of: id)
+        guard queue[position].song.uri.isStream else { throw .entryIsLocal }
+        queue.update(at: position) { $0.song = $0.song.changing { edit(&$0.metadata.tags) } }
+        mustBeStored = true
+    }
+
+    /// Takes in what the library now knows, by entry; nil for a song that is gone. One that is playing plays on.
+    mutating func refresh(with songs: [QueueEntry.ID: Song?]) {
+        var gone: [Range<Int>] = []
+        for (position, entry) in queue.entries.elements(in: queue.entries.indices).enumerated() {
+            guard let found = songs[entry.id] else { continue }
+            if let song = found {
+                queue.update(at: position) { $0 = $0.refreshed(with: song) }
+            } else if position != current || transport == .stop {
+                let start = gone.last?.upperBound == position ? gone.removeLast().lowerBound : position
+                gone.append(start..<position + 1)
+            }
+        }
+        var order = order.take()
+        order?.remove(gone.flatMap(queue.entries.elements))
+        for range in gone.reversed() { discard(range) }
+        self.order = order
+    }
+
+    /// Removes entries that are not playing.
+    mutating func discard(_ range: Range<Int>) {
+        if range.isEmpty { return }
+        if order != nil { order?.remove(queue.entries.elements(in: range)) }
+        queue.apply(.replace(range, with: []))
+        current = current.flatMap { range.contains($0) ? nil : $0 >= range.upperBound ? $0 - range.count : $0 }
+    }
+}

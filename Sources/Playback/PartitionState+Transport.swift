@@ -1,0 +1,164 @@
+import Model
+
+// Which song plays, by command and as songs end.
+extension PartitionState {
+    /// Resumes, or starts the current song, or else the first.
+    public mutating func play() {
+        if queue.count == 0 { return }
+        clearError()
+        guard transport == .stop else { return setPaused(false) }
+        begin(current ?? order.flatMap { queue.position(of: $0.slots[0].id) } ?? 0)
+    }
+
+    public mutating func play(at position: Int) throws(PlaybackError) {
+        try select(position)
+        begin(position)
+    }
+
+    /// Starts playing if stopped, and stays paused if paused.
+    public mutating func seek(at position: Int, to offset: Duration) throws(PlaybackError) {
+        try select(position)
+        current = position
+        restart(from: offset, as: transport == .pause ? .pause : .play)
+    }
+
+    public mutating func setPaused(_ isPaused: Bool) {
+        let wanted: Transport = isPaused ? .pause : .play
+        guard transport != .stop, transport != wanted else { return }
+        transport = wanted
+        changes.insert(.player)
+    }
+
+    public mutating func stop() {
+        if transport == .stop { return }
+        halt()
+        let first = currentEntry?.id
+        order?.reshuffle(first: first)
+    }
+
+    public mutating func skipForward() throws(PlaybackError) {
+        let position = try playingPosition()
+        clearError()
+        leaveSong(for: successor(of: position, honoringSingle: false))
+    }
+
+    public mutating func skipBack() throws(PlaybackError) {
+        let position = try playingPosition()
+        clearError()
+        let index = order?.index(of: queue[position].id) ?? position
+        let previous = index > 0 ? index - 1 : options.repeats ? queue.count - 1 : index
+        begin(order.flatMap { queue.position(of: $0.slots[previous].id) } ?? previous)
+    }
+
+    public mutating func clearError() {
+        if error != nil { changes.insert(.player) }
+        error = nil
+        failures = 0
+    }
+
+    public func playingPosition() throws(PlaybackError) -> Int {
+        guard let current, transport != .stop else { throw .notPlaying }
+        return current
+    }
+
+    // MARK: What the player reports
+
+    mutating func songEnded() {
+        failures = 0
+        let pauses = pausesAfterSong && next != nil
+        let wasPaused = transport == .pause
+        leaveSong(for: next)
+        if pauses || wasPaused { setPaused(true) }
+        if pauses, options.single == .once { setOptions { $0.single = .off } }
+        mustBeStored = false
+    }
+
+    /// The song stays in the queue even under `consume`, or a missing disk would empty it.
+    mutating func songFailed(_ message: String) {
+        guard let current else { return }
+        error = message
+        failures += 1
+        if failures >= queue.count {
+            halt()
+        } else if let following = successor(of: current, honoringSingle: false) {
+            let wasPaused = transport == .pause
+            moveOn(to: following)
+            setPaused(wasPaused)
+        } else {
+            halt()
+            self.current = nil
+        }
+    }
+
+    mutating func outputFailed(_ message: String) {
+        error = message
+        setPaused(true)
+        changes.insert(.player)
+    }
+
+    /// A station keeps the name that its playlist gave it, unless it sends one.
+    mutating func streamTagsChanged(to tags: [TagValue]) {
+        guard let current, queue[current].song.uri.isStream else { return }
+        let song = queue[current].song.changing { fields in
+            let hasName = tags.contains { $0.tag == .name }
+            fields.metadata.tags = tags + fields.metadata.tags.filter { $0.tag == .name && !hasName }
+        }
+        if song == queue[current].song { return }
+        queue.update(at: current) { $0.song = song }
+        changes.insert(.player)
+    }
+
+    // MARK: Steps
+
+    var isLastOfRound: Bool { order?.slots.last.map { $0.id == currentEntry?.id } ?? false }
+
+    mutating func halt() {
+        if transport != .stop { changes.insert(.player) }
+        transport = .stop
+    }
+
+    /// Plays the successor of the current song.
+    mutating func moveOn(to position: Int) {
+        let id = queue[position].id
+        if isLastOfRound, position != current { order?.reshuffle(first: id) }
+        begin(position)
+    }
+
+    mutating func restart(from offset: Duration, as transport: Transport) {
+        start = Start(token: random.next(), offset: offset)
+        self.transport = transport
+        changes.insert(.player)
+    }
+
+    private mutating func select(_ position: Int) throws(PlaybackError) {
+        guard queue.entries.indices.contains(position) else { throw .badPosition }
+        clearError()
+        let (id, currentID, isPlaying) = (queue[position].id, currentEntry?.id, transport != .stop)
+        order?.bringForward(id, current: currentID, hasCurrentPlayed: isPlaying)
+    }
+
+    private mutating func begin(_ position: Int) {
+        current = position
+        restart(from: .zero, as: .play)
+        guard queue[position].priority != 0 else { return }
+        queue.update(at: position) { $0.priority = 0 }
+        let entry = queue[position]
+        order?.update(entry)
+    }
+
+    private mutating func leaveSong(for following: Int?) {
+        guard let leaving = current else { return }
+        if let following {
+            moveOn(to: following)
+        } else {
+            stop()
+            current = nil
+        }
+        if options.consume == .off { return }
+        discard(leaving..<leaving + 1)
+        if options.consume == .once {
+            options.consume = .off
+            changes.insert(.options)
+        }
+    }
+}

@@ -1,0 +1,99 @@
+import Model
+
+/// The entries of a queue, their ids, and which positions changed in which version.
+public struct PlayQueue: Sendable {
+    /// Beyond this, old changes are merged, and `plchanges` may name more entries than it must.
+    private static let rememberedChanges = 1024
+
+    public private(set) var entries = ChunkedArray<QueueEntry>()
+    public private(set) var version = 1
+    private var history: [(version: Int, positions: Range<Int>)] = []
+    private var lastID: QueueEntry.ID = 0
+    private var hasReusedIDs = false
+
+    /// What the store has not seen yet.
+    var unsavedEdits: [QueueEdit] = []
+    /// Whether the command under way owes a new version.
+    var isTouched = false
+
+    public var count: Int { entries.count }
+    public subscript(position: Int) -> QueueEntry { entries[position] }
+
+    public func position(of id: QueueEntry.ID) -> Int? { entries.firstIndex { $0.id == id } }
+
+    /// The positions that changed after `version`, in order. A version from the future is from before a restart.
+    public func positions(changedSince version: Int) -> [Range<Int>] {
+        if version > self.version { return [entries.indices] }
+        let changed = history.filter { $0.version > version }.map { $0.positions.clamped(to: entries.indices) }
+        return changed.sorted { $0.lowerBound < $1.lowerBound }.reduce(into: []) { merged, range in
+            let start = max(range.lowerBound, merged.last?.upperBound ?? 0)
+            if start < range.upperBound { merged.append(start..<range.upperBound) }
+        }
+    }
+
+    /// Returns the entries with their new ids.
+    @discardableResult
+    mutating func insert(_ new: [QueueEntry], at position: Int) -> [QueueEntry] {
+        var new = new
+        // Clients read ids as signed 32-bit numbers, so after two thousand million they start over.
+        if Int(lastID) + new.count > Int32.max { (lastID, hasReusedIDs) = (0, true) }
+        let taken = hasReusedIDs ? Set(entries.elements(in: entries.indices).map(\.id)) : []
+        for index in new.indices {
+            repeat { lastID += 1 } while hasReusedIDs && taken.contains(lastID)
+            new[index].id = lastID
+        }
+        apply(.replace(position..<position, with: new))
+        return new
+    }
+
+    mutating func apply(_ edit: QueueEdit) {
+        let changed: Range<Int>
+        switch edit {
+        case .replace(let range, let new):
+            entries.replace(range, with: new)
+            changed = new.count == range.count ? range : range.lowerBound..<count
+        case .move(let range, let destination):
+            entries.move(range, to: destination)
+            changed = min(range.lowerBound, destination)..<max(range.upperBound, destination + range.count)
+        }
+        unsavedEdits.append(edit)
+        isTouched = true
+        history.append((version + 1, changed))
+        if history.count > Self.rememberedChanges { mergeOldChanges() }
+    }
+
+    mutating func update(at position: Int, _ change: (inout QueueEntry) -> Void) {
+        var entry = entries[position]
+        change(&entry)
+        apply(.replace(position..<position + 1, with: [entry]))
+    }
+
+    /// Ends a command; returns whether it made a new version.
+    mutating func closeVersion() -> Bool {
+        defer { isTouched = false }
+        if isTouched { version += 1 }
+        return isTouched
+    }
+
+    private mutating func mergeOldChanges() {
+        let old = history.prefix(Self.rememberedChanges / 2)
+        let positions = (old.map(\.positions.lowerBound).min() ?? 0)..<(old.map(\.positions.upperBound).max() ?? 0)
+        history.replaceSubrange(old.indices, with: [(old.last?.version ?? version, positions)])
+    }
+
+    /// The entries that a stored log leads to.
+    static func replay(_ log: [QueueEdit]) throws(MalformedRecord) -> [QueueEntry] {
+        var entries = ChunkedArray<QueueEntry>()
+        for edit in log {
+            switch edit {
+            case .replace(let range, let new) where range.upperBound <= entries.count:
+                entries.replace(range, with: new)
+            case .move(let range, let destination)
+            where range.upperBound <= entries.count && (0...entries.count - range.count).contains(destination):
+                entries.move(range, to: destination)
+            default: throw MalformedRecord()
+            }
+        }
+        return entries.elements(in: entries.indices)
+    }
+}

@@ -1,0 +1,141 @@
+import Audio
+import Model
+import Platform
+
+/// Where the current song stands.
+public struct PlaybackProgress: Sendable {
+    public var elapsed: Duration
+    public var duration: Duration?
+    public var format: AudioFormat?
+    public var kilobitsPerSecond = 0
+    public var isSeekable = true
+}
+
+/// Keeps a player in line with a partition's state, and turns the player's reports into changes of that state.
+@EventLoop
+final class PlayerDriver {
+    /// What the player is to do when the current song ends.
+    private struct Plan: Equatable {
+        var entry: QueueEntry.ID?
+        var source: AudioSource?
+        var range: TimeRange?
+        var startsPaused: Bool
+    }
+
+    let player: Player
+    private let environment: PlaybackEnvironment
+    private var token: UInt64?
+    private var isPaused = false
+    private var upcoming: (plan: Plan, token: UInt64)?
+    private var mixing: Mixing?
+    private var slots: [OutputSlot] = []
+
+    init(environment: PlaybackEnvironment, onEvent: @escaping @Sendable (PlayerEvent) -> Void) {
+        self.environment = environment
+        player = Player(onEvent: onEvent)
+    }
+
+    func follow(_ state: PartitionState) {
+        followSettings(of: state)
+        guard state.transport != .stop, let entry = state.currentEntry else {
+            if token.take() != nil { player.stop() }
+            return
+        }
+        let pauses = state.transport == .pause
+        if token != state.start.token {
+            player.play(track(for: entry.song, token: state.start.token), from: state.start.offset, paused: pauses)
+            upcoming = nil
+        } else if pauses != isPaused {
+            player.setPaused(pauses)
+        }
+        (token, isPaused) = (state.start.token, pauses)
+        let plan = plan(for: state)
+        if plan == upcoming?.plan { return }
+        let nextToken = UInt64.random(in: 0...(.max))
+        upcoming = (plan, nextToken)
+        player.setUpcoming(
+            state.next.map { track(for: state.queue[$0].song, token: nextToken) }, after: state.start.token,
+            startsPaused: plan.startsPaused)
+    }
+
+    /// Reports about a song that a command has replaced since are dropped.
+    func apply(_ event: PlayerEvent, to state: inout PartitionState) {
+        switch event {
+        case .advanced(let from, let to, let paused) where from == token:
+            // The queue may have changed after the player went on; then the right song is started afresh.
+            let isExpected = upcoming?.token == to && upcoming?.plan == plan(for: state)
+            state.songEnded()
+            guard isExpected else { return }
+            state.start.token = to
+            (token, isPaused, upcoming) = (to, paused, nil)
+            player.setPaused(paused)
+        case .finished(let ended) where ended == token:
+            state.songEnded()
+        case .failed(let failed, let message) where failed == token:
+            Log.warning(message)
+            state.songFailed(message)
+        case .outputFailed(let failed, let message) where failed == token:
+            Log.warning(message)
+            isPaused = true
+            state.outputFailed(message)
+        case .tags(let playing, let tags) where playing == token:
+            state.streamTagsChanged(to: tags)
+        case .volumeChanged:
+            for index in state.outputs.indices {
+                state.outputs[index].volume = environment.output(state.outputs[index])?.volume
+            }
+            slots = state.outputs
+            state.changes.insert(.mixer)
+        default:
+            break
+        }
+    }
+
+    /// `state` may be a draft whose song the player has not been given yet.
+    func progress(in state: PartitionState) -> PlaybackProgress? {
+        guard state.transport != .stop, let song = state.currentEntry?.song else { return nil }
+        guard let heard = player.progress, heard.token == state.start.token else {
+            let hasEnded = token == state.start.token
+            let elapsed = hasEnded ? song.duration ?? state.start.offset : state.start.offset
+            return PlaybackProgress(elapsed: elapsed, duration: song.duration, format: song.format)
+        }
+        return PlaybackProgress(
+            elapsed: heard.elapsed, duration: heard.duration ?? song.duration, format: heard.format ?? song.format,
+            kilobitsPerSecond: heard.kilobitsPerSecond, isSeekable: heard.isSeekable)
+    }
+
+    private func followSettings(of state: PartitionState) {
+        let options = state.options
+        var replayGain = environment.replayGain
+        replayGain.mode = options.replayGainMode ?? replayGain.mode
+        if replayGain.mode == .auto { replayGain.mode = options.isRandom ? .track : .album }
+        let wanted = Mixing(
+            crossfade: min(.seconds(options.crossfadeSeconds), .longestSong), mixRampDecibels: options.mixRampDecibels,
+            mixRampDelay: options.mixRampDelay, replayGain: replayGain)
+        if wanted != mixing { player.setMixing(wanted) }
+        mixing = wanted
+
+        if state.outputs == slots { return }
+        func active(_ slots: [OutputSlot]) -> [OutputSlot] { slots.filter { $0.isPresent && $0.isEnabled } }
+        for slot in state.outputs where slot.isPresent {
+            if let volume = slot.volume, let output = environment.output(slot), output.volume != volume {
+                output.setVolume(volume)
+            }
+        }
+        if active(state.outputs).map(\.name) != active(slots).map(\.name) {
+            player.setOutputs(active(state.outputs).compactMap(environment.output))
+        }
+        slots = state.outputs
+    }
+
+    private func plan(for state: PartitionState) -> Plan {
+        let entry = state.next.map { state.queue[$0] }
+        return Plan(
+            entry: entry?.id, source: entry.map { environment.source($0.song) }, range: entry?.song.range,
+            startsPaused: state.pausesAfterSong)
+    }
+
+    private func track(for song: Song, token: UInt64) -> Track {
+        Track(token: token, source: environment.source(song), range: song.range, name: song.uri.description)
+    }
+}
