@@ -47,14 +47,26 @@ let configuration: [Target] = [
     .testTarget(name: "ConfigurationTests", dependencies: ["Configuration"]),
 ]
 
+let storage: [Target] = [
+    systemLibrary("CICU", pkgConfig: "icu-i18n", apt: "libicu-dev"),
+    systemLibrary("CPCRE2", pkgConfig: "libpcre2-8", apt: "libpcre2-dev"),
+    systemLibrary("CSQLite", pkgConfig: "sqlite3", apt: "libsqlite3-dev"),
+    .target(name: "Matching", dependencies: ["Model", "CICU", "CLinux", "CPCRE2"]),
+    .target(name: "Store", dependencies: ["Matching", "Model", "Platform", "CSQLite"]),
+]
+
 let server: [Target] = [
-    .executableTarget(name: "rondo", dependencies: ["Platform"])
+    .target(name: "Library", dependencies: ["Audio", "CLinux", "Matching", "PlaylistFormats", "Store", "Tags"]),
+    .target(name: "Playback", dependencies: ["Audio", "Store"]),
+    .target(name: "MPDProtocol", dependencies: ["CLinux", "Model"]),
+    .target(name: "MPDServer", dependencies: ["CLinux", "Configuration", "Library", "MPDProtocol", "Playback"]),
+    .executableTarget(name: "rondo", dependencies: ["Configuration", "MPDServer"]),
 ]
 
 let package = Package(
     name: "rondo",
     products: [.executable(name: "rondo", targets: ["rondo"])],
-    targets: foundations + audio + fileFormats + configuration + server,
+    targets: foundations + audio + fileFormats + configuration + storage + server,
     cxxLanguageStandard: .cxx17
 )
 

@@ -1,0 +1,27 @@
+import Model
+
+extension Changes {
+    fileprivate static let names: [(name: Text, change: Changes)] = [
+        ("database", .database), ("stored_playlist", .storedPlaylist), ("playlist", .queue), ("player", .player),
+        ("mixer", .mixer), ("output", .output), ("options", .options), ("sticker", .sticker), ("update", .update),
+        ("subscription", .subscription), ("message", .message), ("neighbor", .neighbor), ("mount", .mount),
+        ("partition", .partition),
+    ]
+
+    /// The arguments of `idle`; none means all.
+    public init(names: [Text]) throws(Ack) {
+        self = names.isEmpty ? .all : []
+        for name in names {
+            guard let known = Self.names.first(where: { $0.name == name.lowercasedASCII }) else {
+                throw Ack(.argument, "Unrecognized idle event: \(name)")
+            }
+            insert(known.change)
+        }
+    }
+}
+
+extension Reply {
+    public mutating func changes(_ changes: Changes) {
+        for (name, change) in Changes.names where changes.contains(change) { field("changed", name) }
+    }
+}

@@ -1,0 +1,94 @@
+import CLinux
+import Glibc
+import Model
+import Platform
+
+/// Who is at the other end of a connection.
+enum Peer: Equatable, Sendable {
+    case local(user: uid_t)
+    case network(ip: [UInt8])
+
+    init?(of socket: File) {
+        if let ip = SocketAddress(of: socket, isPeer: true)?.ip {
+            self = .network(ip: ip)
+            return
+        }
+        var user: uid_t = 0
+        guard SocketAddress(of: socket, isPeer: false)?.family == AF_UNIX,
+            rondo_peer_user(socket.descriptor, &user) == 0
+        else { return nil }
+        self = .local(user: user)
+    }
+
+    var isLocal: Bool { if case .local = self { true } else { false } }
+
+    var isOnThisMachine: Bool {
+        guard case .network(let ip) = self else { return true }
+        return Subnet.isLoopback(ip) || SocketAddress.attachedSubnets().contains { $0.address == ip }
+    }
+
+    /// Which files outside the library this peer may name; nil for none at all.
+    var fileRule: (@Sendable (FileStatus) -> Bool)? {
+        guard case .local(let user) = self else { return nil }
+        return { user == 0 || user == geteuid() || $0.owner == user || $0.permissions & S_IROTH != 0 }
+    }
+}
+
+struct Subnet: Sendable {
+    private static let loopback = [
+        Subnet([127, 0, 0, 0], prefix: 8), Subnet([UInt8](repeating: 0, count: 15) + [1], prefix: 128),
+    ]
+
+    /// Private, carrier-grade (which mesh VPNs use), link-local and unique local addresses.
+    static let nonPublic =
+        loopback + [
+            Subnet([10, 0, 0, 0], prefix: 8), Subnet([172, 16, 0, 0], prefix: 12),
+            Subnet([192, 168, 0, 0], prefix: 16),
+            Subnet([100, 64, 0, 0], prefix: 10), Subnet([169, 254, 0, 0], prefix: 16),
+            Subnet([0xFC] + [UInt8](repeating: 0, count: 15), prefix: 7),
+            Subnet([0xFE, 0x80] + [UInt8](repeating: 0, count: 14), prefix: 10),
+        ]
+
+    let address: [UInt8]
+    private let prefix: Int
+
+    init(_ address: [UInt8], prefix: Int) {
+        self.address = address
+        self.prefix = prefix
+    }
+
+    static func isLoopback(_ ip: [UInt8]) -> Bool { loopback.contains { $0.contains(ip) } }
+
+    func contains(_ ip: [UInt8]) -> Bool {
+        ip.count == address.count
+            && (0..<prefix).allSatisfy { bit in (ip[bit / 8] ^ address[bit / 8]) & (0x80 >> (bit % 8)) == 0 }
+    }
+}
+
+extension AccessRules {
+    /// What a peer may do before it gives a password; nil if it may not even connect.
+    func permissions(for peer: Peer, attachedSubnets: () -> [Subnet]) -> Permissions? {
+        let fallback = standard ?? (passwords.isEmpty ? .all : [])
+        guard case .network(let ip) = peer else { return local ?? fallback }
+        if let listed = hosts[ip] { return listed }
+        // Whoever has set up access has decided for themselves who may come.
+        let isConfigured = !passwords.isEmpty || standard != nil || !hosts.isEmpty
+        let mayConnect =
+            isConfigured || Subnet.nonPublic.contains { $0.contains(ip) }
+            || attachedSubnets().contains { $0.contains(ip) }
+        return mayConnect ? fallback : nil
+    }
+
+    /// The time this takes does not tell how much of a password was right.
+    func permissions(forPassword guess: Text) -> Permissions? {
+        var granted: Permissions?
+        for (password, permissions) in passwords {
+            var difference = password.bytes.count ^ guess.bytes.count
+            for (index, byte) in guess.bytes.enumerated() where !password.isEmpty {
+                difference |= Int(byte ^ password.bytes[index % password.bytes.count])
+            }
+            if difference == 0 { granted = permissions }
+        }
+        return granted
+    }
+}

@@ -1,0 +1,127 @@
+import MPDProtocol
+import Model
+import Platform
+
+// Reads requests and command lists, and runs them.
+extension Client {
+    /// A command's name and its place in a list, as an ACK gives them.
+    struct Step {
+        var command: Text = ""
+        var index = 0
+        var isInList = false
+    }
+
+    private static let listBytesOverAllClients = 256 << 20
+    private static let listBytesWithoutPermission = 64 << 10
+
+    /// Returns when the connection is over.
+    func converse() async {
+        reply.line(Reply.greeting)
+        do {
+            while true {
+                try await flush()
+                try await handle(try await nextRequestLine())
+            }
+        } catch {
+            if error is LineSocket.LineTooLong {
+                reply.failure(
+                    Ack(.argument, "Line over the limit of \(LineSocket.maximumLineSize) bytes"), command: "", index: 0)
+            }
+            endIdleSilently()
+            try? await flush()
+        }
+    }
+
+    /// A web page can make a browser send HTTP to this port. Its first line ends the connection before the body is read.
+    private func nextRequestLine() async throws -> ArraySlice<UInt8> {
+        let line = try await socket.nextLine()
+        guard let first = line.first, first.isLetter, first == first.lowercasedASCII else { throw ConnectionEnded() }
+        return line
+    }
+
+    private func handle(_ line: ArraySlice<UInt8>) async throws {
+        if line.elementsEqual("noidle".utf8) { return endIdle() }
+        if isIdle { throw ConnectionEnded() }
+        let marksEachReply = line.elementsEqual("command_list_ok_begin".utf8)
+        if marksEachReply || line.elementsEqual("command_list_begin".utf8) {
+            try await runList(marksEachReply: marksEachReply)
+        } else {
+            step = Step()
+            do {
+                try await run(line)
+                if step.command != "idle" { reply.line("OK") }
+            } catch {
+                try report(error)
+            }
+        }
+    }
+
+    private func runList(marksEachReply: Bool) async throws {
+        var list: [UInt8] = []
+        defer { server.commandListBytes -= list.count }
+        let editsPartition = try await readList(into: &list)
+        step = Step(isInList: true)
+        if editsPartition { await takeTurn() }
+        var failure: (any Error)?
+        do {
+            var rest = list[...]
+            while let end = rest.firstIndex(of: 0x0A) {
+                try await run(rest[..<end])
+                rest = rest[(end + 1)...]
+                if marksEachReply { reply.line("list_OK") }
+                step.index += 1
+                try await pace()
+                if step.index % 64 == 0 { await Task.yield() }
+            }
+        } catch {
+            failure = error
+        }
+        do { try await commit() } catch { failure = failure is ConnectionEnded ? failure : error }
+        if let failure { try report(failure) } else { reply.line("OK") }
+    }
+
+    /// Returns whether any of the commands may change the partition.
+    private func readList(into list: inout [UInt8]) async throws -> Bool {
+        let limit = permissions.isEmpty ? Self.listBytesWithoutPermission : server.settings.maximumCommandListSize
+        let sharedLimit = max(Self.listBytesOverAllClients, server.settings.maximumCommandListSize)
+        var editsPartition = false
+        while true {
+            let line = try await nextRequestLine()
+            if line.elementsEqual("command_list_end".utf8) { return editsPartition }
+            let name = Text(bytes: Request.firstWord(of: line))
+            if name == "idle" || name == "noidle" { throw ConnectionEnded() }
+            let size = line.count + 1
+            guard list.count + size <= limit, server.commandListBytes + size <= sharedLimit else {
+                let exceeded =
+                    list.count + size > limit ? "\(limit) bytes" : "\(sharedLimit) bytes for all clients together"
+                reply.failure(Ack(.argument, "Command list over the limit of \(exceeded)"), command: "", index: 0)
+                throw ConnectionEnded()
+            }
+            if let command = Command.table[name], command.editsPartition, permissions.contains(command.permission) {
+                editsPartition = true
+            }
+            list += line
+            list.append(0x0A)
+            server.commandListBytes += size
+        }
+    }
+
+    private func run(_ line: ArraySlice<UInt8>) async throws {
+        step.command = ""
+        let request = try Request(line)
+        guard let command = Command.table[request.command] else {
+            throw Ack(.unknown, "unknown command \"\(request.command)\"")
+        }
+        step.command = command.name
+        try command.check(argumentCount: request.arguments.count, permissions: permissions)
+        var arguments = Arguments(request.arguments)
+        try await command.run(&arguments, self)
+    }
+
+    /// Answers with an ACK, and throws if the connection cannot go on.
+    private func report(_ error: any Error) throws(ConnectionEnded) {
+        if error is ConnectionEnded || error is CancellationError { throw ConnectionEnded() }
+        reply.failure(Ack(error), command: step.command, index: step.index)
+        if error is Request.NotACommand { throw ConnectionEnded() }
+    }
+}

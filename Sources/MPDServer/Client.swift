@@ -1,0 +1,114 @@
+import Library
+import MPDProtocol
+import Model
+import Platform
+import Playback
+
+/// One connection: its settings, its reply, and the events that it has not heard of.
+@EventLoop
+final class Client {
+    /// A reply is handed to the socket in pieces of about this size.
+    private static let flushSize = 64 << 10
+    /// For a command list whose replies wait for its commit.
+    private static let maximumHeldReply = 256 << 20
+
+    let server: Server
+    let socket: LineSocket
+    let peer: Peer
+    var permissions: Permissions
+    var hasGivenPassword = false
+    var partition: Partition
+
+    var reply = Reply()
+    var tags: TagSet
+    var features: Set<Feature> = []
+    var binaryLimit = 8192
+    var mailbox = Mailbox()
+
+    /// The command being run.
+    var step = Step()
+    var draft: Draft?
+
+    private var pendingChanges: Changes = []
+    private var awaitedChanges: Changes?
+
+    init(server: Server, socket: LineSocket, peer: Peer, permissions: Permissions) {
+        self.server = server
+        self.socket = socket
+        self.peer = peer
+        self.permissions = permissions
+        partition = server.partitions.all[0]
+        tags = server.library.tags
+    }
+
+    var library: Library { server.library }
+
+    /// What `search` and its kin ignore for this client.
+    var searchFolding: TextCondition.Folding { features.contains(.stripDiacritics) ? .accents : .letterCase }
+
+    // MARK: Replies
+
+    func flush() async throws(ConnectionEnded) {
+        send()
+        try await socket.drain()
+    }
+
+    /// Long replies call this between batches. It waits for a slow reader, and lets other clients have their turn.
+    func pace() async throws {
+        guard draft == nil else {
+            guard reply.bytes.count <= Self.maximumHeldReply else {
+                throw Ack(.system, "The replies of a command list that makes changes are limited to 256 MiB")
+            }
+            return await Task.yield()
+        }
+        if reply.bytes.count < Self.flushSize { return }
+        try await flush()
+        await Task.yield()
+    }
+
+    /// Writes a long reply item by item.
+    func stream<Item>(_ items: some Sequence<Item>, write: (inout Reply, Item) -> Void) async throws {
+        for (count, item) in zip(1..., items) {
+            write(&reply, item)
+            if count % 256 == 0 { try await pace() }
+        }
+    }
+
+    private func send() {
+        socket.send(reply.bytes)
+        reply.bytes.removeAll(keepingCapacity: reply.bytes.count >= Self.flushSize || reply.bytes.capacity <= 4096)
+    }
+
+    // MARK: Idle
+
+    var isIdle: Bool { awaitedChanges != nil }
+
+    func idle(awaiting changes: Changes) {
+        awaitedChanges = changes
+        notice([])
+    }
+
+    /// Events add up until the client asks for them. An idling one is answered from here, without waking its task.
+    func notice(_ changes: Changes) {
+        pendingChanges.formUnion(changes)
+        if awaitedChanges?.isDisjoint(with: pendingChanges) == false { endIdle() }
+    }
+
+    /// For a connection that is ending.
+    func endIdleSilently() { awaitedChanges = nil }
+
+    func endIdle() {
+        guard let awaited = awaitedChanges.take() else { return }
+        reply.changes(pendingChanges.intersection(awaited))
+        pendingChanges.subtract(awaited)
+        reply.line("OK")
+        send()
+        server.watchTimeouts()
+    }
+}
+
+/// What a client can switch on with `protocol` and `stringnormalization`.
+enum Feature: String {
+    case hidePlaylistsInRoot = "hide_playlists_in_root"
+    case stripDiacritics = "strip_diacritics"
+}

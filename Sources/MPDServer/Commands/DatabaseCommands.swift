@@ -1,0 +1,110 @@
+import Library
+import MPDProtocol
+import Model
+import Platform
+import Store
+
+let databaseCommands: [Command] = [
+    Command("find", needs: .read, arity: .atLeast(1)) { arguments, client in
+        try await client.send(client.search(&arguments, folding: .none), tags: client.tags)
+    },
+    Command("search", needs: .read, arity: .atLeast(1)) { arguments, client in
+        try await client.send(client.search(&arguments, folding: client.searchFolding), tags: client.tags)
+    },
+    Command("count", needs: .read, arity: .atLeast(1)) { try await count(&$0, $1, folding: .none) },
+    Command("searchcount", needs: .read, arity: .atLeast(1)) { try await count(&$0, $1, folding: $1.searchFolding) },
+    Command("list", needs: .read, arity: .atLeast(1), run: list),
+    Command("lsinfo", needs: .read, arity: 0...1, run: listFolder),
+    Command("listall", needs: .read, arity: 0...1) { try await listTree(&$0, $1, tags: nil) },
+    Command("listallinfo", needs: .read, arity: 0...1) { try await listTree(&$0, $1, tags: $1.tags) },
+    Command("update", needs: .control, arity: 0...1) { try update(&$0, $1, rereadsEverything: false) },
+    Command("rescan", needs: .control, arity: 0...1) { try update(&$0, $1, rereadsEverything: true) },
+]
+
+extension Client {
+    /// The library's songs for the filter, order and window in `arguments`.
+    func search(_ arguments: inout Arguments, folding: TextCondition.Folding) async throws -> Listing {
+        var query = try arguments.takeQuery(folding: folding)
+        if folding != .none { query.filter = query.filter.widened() }
+        return try await library.songs.songs(matching: query)
+    }
+
+    /// Without `tags`, only the names.
+    fileprivate func send(_ listing: consuming Listing, tags: TagSet?) async throws {
+        while let batch = try await listing.nextBatch() {
+            try await stream(batch) { $0.entry($1, tags: tags) }
+            try await pace()
+        }
+    }
+}
+
+@EventLoop private func count(_ arguments: inout Arguments, _ client: Client, folding: TextCondition.Folding)
+    async throws
+{
+    let group = try arguments.takeTrailing("group")?.tag()
+    let filter = arguments.isEmpty ? .everything : try Filter(arguments: arguments.takeAll(), folding: folding)
+    let tally = try await client.library.songs.tally(
+        folding == .none ? filter : filter.widened(), by: group.map { [$0] } ?? [])
+    guard let group else { return client.reply.totals(songs: tally.songs, playTime: tally.playTime) }
+    try await client.stream(tally.groups) { reply, counted in
+        reply.field(named: group.protocolName, counted.value.bytes[...])
+        reply.totals(songs: counted.songs, playTime: counted.playTime)
+    }
+}
+
+@EventLoop private func list(_ arguments: inout Arguments, _ client: Client) async throws {
+    let (type, window) = (try arguments.next(), try arguments.takeWindow())
+    if ["file", "filename"].contains(type.lowercasedASCII) {
+        let filter = arguments.isEmpty ? .everything : try Filter(arguments: arguments.takeAll(), folding: .none)
+        return try await client.send(client.library.songs.songs(matching: SongQuery(filter, window: window)), tags: nil)
+    }
+    let (tags, filter) = try listedTags(try type.tag(), &arguments)
+    let tally = try await client.library.songs.tally(filter, by: tags)
+    // The window counts the outermost values.
+    var position = -1
+    try await client.stream(tally.groups) { reply, group in
+        if group.depth == 0 { position += 1 }
+        if window.contains(position) { reply.field(named: tags[group.depth].protocolName, group.value.bytes[...]) }
+    }
+}
+
+/// The tags from the outermost, which is the last `group`, to the innermost.
+private func listedTags(_ tag: Tag, _ arguments: inout Arguments) throws -> (tags: [Tag], filter: Filter) {
+    if arguments.remaining.count == 1, arguments.remaining.first?.hasPrefix("(") == false {
+        guard tag == .album else { throw Ack(.argument, "should be \"Album\" for 3 arguments") }
+        return ([tag], .text(TextCondition(.tag(.artist), .equals, try arguments.next())))
+    }
+    var groups: [Tag] = []
+    while let group = try arguments.takeTrailing("group")?.tag() {
+        guard group != tag, !groups.contains(group) else { throw Ack(.argument, "Conflicting group") }
+        groups.append(group)
+    }
+    return (
+        groups + [tag], arguments.isEmpty ? .everything : try Filter(arguments: arguments.takeAll(), folding: .none)
+    )
+}
+
+@EventLoop private func listFolder(_ arguments: inout Arguments, _ client: Client) async throws {
+    let uri = try await client.locateFolder(arguments.nextIfPresent())
+    guard uri.isInLibrary else { return client.reply.song(try await client.song(at: uri), tags: client.tags) }
+    try await client.send(client.library.songs.entries(at: uri, isRecursive: false), tags: client.tags)
+    // The folder is still worth showing if the playlists cannot be read.
+    if uri.isRoot, !client.features.contains(.hidePlaylistsInRoot),
+        let playlists = try? await client.server.playlists.list()
+    {
+        try await client.list(playlists: playlists)
+    }
+}
+
+@EventLoop private func listTree(_ arguments: inout Arguments, _ client: Client, tags: TagSet?) async throws {
+    var path = arguments.nextIfPresent() ?? ""
+    if path.hasSuffix("/") { path.bytes.removeLast() }
+    try await client.send(client.library.songs.entries(at: SongURI(path), isRecursive: true), tags: tags)
+}
+
+@EventLoop private func update(_ arguments: inout Arguments, _ client: Client, rereadsEverything: Bool) throws {
+    let path = arguments.nextIfPresent() ?? ""
+    let scope = path == "/" ? .root : SongURI(path)
+    guard scope.isSafeRelativePath else { throw Ack(.argument, "Malformed path") }
+    client.reply.field("updating_db", try client.server.updater.update(scope, rereadsEverything: rereadsEverything))
+}

@@ -1,0 +1,116 @@
+import Library
+import MPDProtocol
+import Matching
+import Model
+import Platform
+import Playback
+import Store
+
+let playlistCommands: [Command] = [
+    Command("listplaylists", needs: .read) { _, client in
+        try await client.list(playlists: client.server.playlists.list())
+    },
+    Command("listplaylist", needs: .read, arity: 1...2) { arguments, client in
+        try await client.stream(items(&arguments, client)) { $0.field("file", $1.entry.song.uriBytes) }
+    },
+    Command("listplaylistinfo", needs: .read, arity: 1...2) { arguments, client in
+        try await client.stream(items(&arguments, client)) { [tags = client.tags] in $0.song($1.entry.song, tags: tags)
+        }
+    },
+    Command("playlistlength", needs: .read, arity: 1...1) { arguments, client in
+        let items = try await items(&arguments, client)
+        client.reply.totals(
+            songs: items.count, playTime: items.reduce(.zero) { $0 + ($1.entry.song.duration ?? .zero) })
+    },
+    Command("searchplaylist", needs: .read, arity: 2...4, run: searchPlaylist),
+    Command("load", needs: .add, arity: 1...3, edits: true, run: load),
+    storedEdit("save", arity: 1...2) { name, arguments, client in
+        let mode: StoredPlaylists.SaveMode =
+            try arguments.nextIfPresent()?.choice(
+                orElse: "Unrecognized save mode, expected one of 'create', 'append', 'replace'")
+            ?? .create
+        let entries = client.state.queue.entries
+        let songs = try await runBlocking { entries.elements(in: entries.indices).map(\.song.uri) }
+        try await client.server.playlists.save(songs, as: name, mode: mode)
+    },
+    storedEdit("playlistadd", arity: 2...3) { name, arguments, client in
+        let (path, position) = (try arguments.next(), try arguments.nextIfPresent()?.unsigned())
+        let songs = try await client.songs(at: client.locateFolder(path, prefersLibrary: true))
+        try await client.server.playlists.insert(songs.map(\.uri), into: name, at: position)
+    },
+    storedEdit("searchaddpl", arity: .atLeast(2)) { name, arguments, client in
+        let position = try arguments.takeTrailing("position")?.unsigned()
+        let songs = try await client.search(&arguments, folding: client.searchFolding).allSongs()
+        try await client.server.playlists.insert(songs.map(\.uri), into: name, at: position)
+    },
+    storedEdit("playlistclear", arity: 1...1) { name, _, client in
+        try await client.server.playlists.remove(.everything, from: name)
+    },
+    storedEdit("playlistdelete", arity: 2...2) { name, arguments, client in
+        try await client.server.playlists.remove(arguments.next().range(), from: name)
+    },
+    storedEdit("playlistmove", arity: 3...3) { name, arguments, client in
+        try await client.server.playlists.move(
+            arguments.next().closedRange(), to: arguments.next().unsigned(), in: name)
+    },
+    storedEdit("rename", arity: 2...2) { name, arguments, client in
+        try await client.server.playlists.rename(name, to: arguments.next())
+    },
+    storedEdit("rm", arity: 1...1) { name, _, client in try await client.server.playlists.delete(name) },
+]
+
+extension Client {
+    func list(playlists: [(name: Text, modified: Timestamp)]) async throws {
+        try await stream(playlists) { $0.entry(.playlist(SongURI($1.name), modified: $1.modified), tags: []) }
+    }
+}
+
+/// A command that changes the stored playlist that its first argument names.
+private func storedEdit(
+    _ name: Text, arity: ClosedRange<Int>,
+    run: @escaping @EventLoop (Text, inout Arguments, Client) async throws -> Void
+) -> Command {
+    Command(name, needs: .control, arity: arity) { arguments, client in
+        try await run(try arguments.next(), &arguments, client)
+        client.server.announce(.storedPlaylist)
+    }
+}
+
+/// Reads a playlist's name and an optional range.
+@EventLoop private func items(_ arguments: inout Arguments, _ client: Client) async throws -> [PlaylistItem] {
+    try await items(of: arguments.next(), in: arguments.nextIfPresent()?.range() ?? .everything, client)
+}
+
+/// A stored playlist comes before a file of that name in the music folder.
+@EventLoop private func items(of name: Text, in range: Range<Int>, _ client: Client) async throws -> [PlaylistItem] {
+    if let stored = try await client.server.playlists.content(of: name, in: range) {
+        return try await client.library.resolve(stored, mayRead: client.peer.fileRule)
+    }
+    let uri = try await client.locate(name)
+    guard !uri.isStream else { throw PlaylistError.missing }
+    var file = try await client.library.playlist(at: uri)
+    file.entries = Array(file.entries[window: range])
+    return try await client.library.resolve(file, mayRead: client.peer.fileRule)
+}
+
+@EventLoop private func load(_ arguments: inout Arguments, _ client: Client) async throws {
+    let (name, range) = (try arguments.next(), try arguments.nextIfPresent()?.range() ?? .everything)
+    try await client.enqueue(at: arguments.nextIfPresent(), from: name) {
+        let items = try await items(of: name, in: range, client)
+        let missing = items.filter { !$0.isFound }
+        for item in missing.prefix(100) { Log.warning("\(name): \(item.entry.song.uri) is not in the library") }
+        if missing.count > 100 { Log.warning("\(name): nor are \(missing.count - 100) more") }
+        return items.filter(\.isFound).map(\.entry)
+    }
+}
+
+@EventLoop private func searchPlaylist(_ arguments: inout Arguments, _ client: Client) async throws {
+    let (name, window) = (try arguments.next(), try arguments.takeWindow())
+    let query = SongQuery(try Filter(arguments: arguments.takeAll(), folding: client.searchFolding), window: window)
+    let entries = try await items(of: name, in: .everything, client).map(\.entry)
+    try await client.stream(try await runBlocking { try query.positions(in: entries) }) {
+        [tags = client.tags] reply, position in
+        reply.song(entries[position].song, tags: tags)
+        reply.field("Pos", position)
+    }
+}

@@ -1,0 +1,129 @@
+import Configuration
+import Glibc
+import Platform
+
+public struct ListenError: Error, CustomStringConvertible {
+    public let description: String
+
+    init(_ description: String) { self.description = description }
+}
+
+/// A socket that clients can connect to. They wait in its backlog until the server accepts them.
+public struct ListeningSocket: Sendable, CustomStringConvertible {
+    let file: File
+    private let address: SocketAddress?
+    /// The file that binding created.
+    private var path: FilePath?
+
+    public var description: String { address?.description ?? "an inherited socket" }
+
+    /// Whether other machines can connect.
+    public var isPublic: Bool { address?.ip.map { !Subnet.isLoopback($0) } ?? false }
+
+    public static func open(_ addresses: [ListenAddress]) throws(ListenError) -> [ListeningSocket] {
+        var sockets: [ListeningSocket] = []
+        for address in addresses {
+            switch address {
+            case .any(let port): try open(hosts: ["0.0.0.0", "::"], port: port, into: &sockets)
+            case .loopback(let port): try open(hosts: ["127.0.0.1", "::1"], port: port, into: &sockets)
+            case .host(let host, let port): try open(hosts: [host], port: port, into: &sockets)
+            case .socket(let name):
+                // As in MPD, the folder around the socket and the permission settings decide who may use it.
+                do { sockets.append(try ListeningSocket(unixSocket: FilePath(name), mode: 0o666)) } catch {
+                    throw ListenError(error)
+                }
+            case .privateSocketIfFree(let path):
+                do {
+                    try path.parent.createFolder(mode: 0o700)
+                    sockets.append(try ListeningSocket(unixSocket: path, mode: 0o600))
+                } catch {
+                    Log.info("\(error); going on without it")
+                }
+            }
+        }
+        return sockets
+    }
+
+    /// The sockets of systemd's socket activation.
+    public static func inherited(environment: [String: String]) -> [ListeningSocket] {
+        guard environment["LISTEN_PID"] == String(getpid()), let count = environment["LISTEN_FDS"].flatMap(UInt8.init)
+        else { return [] }
+        return (0..<Int32(count)).map { index in
+            let file = File(owning: 3 + index, name: "an inherited socket")
+            _ = fcntl(file.descriptor, F_SETFD, FD_CLOEXEC)
+            _ = fcntl(file.descriptor, F_SETFL, O_NONBLOCK)
+            return ListeningSocket(file: file, address: SocketAddress(of: file, isPeer: false))
+        }
+    }
+
+    public func removeFile() { try? path?.remove() }
+
+    private static func open(hosts: [String], port: UInt16, into sockets: inout [ListeningSocket]) throws(ListenError) {
+        for host in hosts {
+            let addresses = try SocketAddress.resolve(host, port: port)
+            for address in addresses where !sockets.contains(where: { $0.address == address }) {
+                do {
+                    sockets.append(try ListeningSocket(bindingTo: address))
+                } catch {
+                    // A machine without IPv6 is served over IPv4 alone.
+                    let isOptional = address.family == AF_INET6 && (hosts.count > 1 || addresses.count > 1)
+                    guard isOptional, error.code == EAFNOSUPPORT || error.code == EADDRNOTAVAIL else {
+                        throw ListenError(error)
+                    }
+                }
+            }
+        }
+    }
+
+    private init(file: File, address: SocketAddress?) {
+        self.file = file
+        self.address = address
+    }
+
+    private init(unixSocket name: FilePath, mode: mode_t) throws(SystemError) {
+        let address = SocketAddress(unixSocket: name)
+        if name.isAbsolute, (try? name.status().kind) == .socket {
+            // A killed server leaves its socket behind, and only such a one refuses connections.
+            let probe = try Self.socket(for: address)
+            if address.withPointer({ connect(probe.descriptor, $0, $1) == -1 && errno == ECONNREFUSED }) {
+                try name.remove()
+            }
+        }
+        try self.init(bindingTo: address) { _ = name.isAbsolute && name.withCString { chmod($0, mode) } == 0 }
+        path = name.isAbsolute ? name : nil
+    }
+
+    private init(bindingTo address: SocketAddress, beforeListening: () -> Void = {}) throws(SystemError) {
+        let file = try Self.socket(for: address)
+        file.enable(SO_REUSEADDR, at: SOL_SOCKET)
+        if address.family == AF_INET6 { file.enable(IPV6_V6ONLY, at: Int32(IPPROTO_IPV6)) }
+        try systemCall("cannot listen on \(address)") { address.withPointer { bind(file.descriptor, $0, $1) } }
+        beforeListening()
+        try systemCall("cannot listen on \(address)") { listen(file.descriptor, SOMAXCONN) }
+        self.init(file: file, address: address)
+    }
+
+    private static func socket(for address: SocketAddress) throws(SystemError) -> File {
+        let type = Int32(SOCK_STREAM.rawValue | SOCK_NONBLOCK.rawValue | SOCK_CLOEXEC.rawValue)
+        let descriptor = try systemCall("cannot listen on \(address)") { Glibc.socket(address.family, type, 0) }
+        return File(owning: descriptor, name: address.description)
+    }
+}
+
+extension ListenError {
+    fileprivate init(_ error: SystemError) {
+        let cure =
+            error.code == EADDRINUSE
+            ? "stop the server that has it (mpd?), or choose another with --port or --listen"
+            : "choose another with --listen or --port"
+        self.init("\(error); \(cure)")
+    }
+}
+
+extension File {
+    /// Switches a socket option on.
+    func enable(_ option: Int32, at level: Int32) {
+        var one: Int32 = 1
+        setsockopt(descriptor, level, option, &one, socklen_t(MemoryLayout<Int32>.size))
+    }
+}

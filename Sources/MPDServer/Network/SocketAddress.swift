@@ -1,0 +1,96 @@
+import Glibc
+import Platform
+
+/// An address of any family, as the socket calls take it.
+struct SocketAddress: Hashable, Sendable {
+    private let bytes: [UInt8]
+
+    private init(_ address: UnsafePointer<sockaddr>, size: Int) {
+        bytes = Array(UnsafeRawBufferPointer(start: address, count: size))
+    }
+
+    /// A path, or `@name` in the abstract namespace.
+    init(unixSocket name: FilePath) {
+        let isAbstract = name.bytes.starts(with: "@".utf8)
+        bytes =
+            withUnsafeBytes(of: sa_family_t(AF_UNIX), Array.init)
+            + (isAbstract ? [0] + name.bytes.dropFirst() : name.bytes + [0])
+    }
+
+    /// The socket's own address, or its peer's.
+    init?(of socket: File, isPeer: Bool) {
+        var storage = sockaddr_storage()
+        var size = socklen_t(MemoryLayout.size(ofValue: storage))
+        let found = withUnsafeMutableBytes(of: &storage) { buffer in
+            let address = buffer.baseAddress!.assumingMemoryBound(to: sockaddr.self)
+            let result =
+                isPeer ? getpeername(socket.descriptor, address, &size) : getsockname(socket.descriptor, address, &size)
+            return result == 0 ? SocketAddress(address, size: min(Int(size), buffer.count)) : nil
+        }
+        guard let found else { return nil }
+        self = found
+    }
+
+    static func resolve(_ host: String, port: UInt16) throws(ListenError) -> [SocketAddress] {
+        var hints = addrinfo()
+        hints.ai_socktype = Int32(SOCK_STREAM.rawValue)
+        var list: UnsafeMutablePointer<addrinfo>?
+        let code = getaddrinfo(host, String(port), &hints, &list)
+        guard code == 0, let list else {
+            throw ListenError("cannot listen on \(host): \(String(cString: gai_strerror(code))); check the address")
+        }
+        defer { freeaddrinfo(list) }
+        return sequence(first: list) { $0.pointee.ai_next }.map {
+            SocketAddress($0.pointee.ai_addr, size: Int($0.pointee.ai_addrlen))
+        }
+    }
+
+    /// The networks that this machine's interfaces are on.
+    static func attachedSubnets() -> [Subnet] {
+        var list: UnsafeMutablePointer<ifaddrs>?
+        guard getifaddrs(&list) == 0, let list else { return [] }
+        defer { freeifaddrs(list) }
+        return sequence(first: list) { $0.pointee.ifa_next }.compactMap { interface in
+            guard let address = interface.pointee.ifa_addr, let mask = interface.pointee.ifa_netmask,
+                [AF_INET, AF_INET6].contains(Int32(address.pointee.sa_family))
+            else { return nil }
+            let size =
+                address.pointee.sa_family == AF_INET ? MemoryLayout<sockaddr_in>.size : MemoryLayout<sockaddr_in6>.size
+            guard let ip = SocketAddress(address, size: size).ip, let bits = SocketAddress(mask, size: size).ip else {
+                return nil
+            }
+            return Subnet(ip, prefix: bits.reduce(0) { $0 + $1.nonzeroBitCount })
+        }
+    }
+
+    var family: Int32 { Int32(bytes.withUnsafeBytes { $0.loadUnaligned(as: sa_family_t.self) }) }
+
+    /// Four or sixteen bytes; nil for a Unix socket. An IPv4 address that arrived through IPv6 has four.
+    var ip: [UInt8]? {
+        switch family {
+        case AF_INET: Array(bytes[4..<8])
+        case AF_INET6:
+            Array(bytes[8..<20] == [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 255] ? bytes[20..<24] : bytes[8..<24])
+        default: nil
+        }
+    }
+
+    func withPointer<Result>(_ body: (UnsafePointer<sockaddr>, socklen_t) -> Result) -> Result {
+        bytes.withUnsafeBytes { body($0.baseAddress!.assumingMemoryBound(to: sockaddr.self), socklen_t($0.count)) }
+    }
+}
+
+extension SocketAddress: CustomStringConvertible {
+    var description: String {
+        guard let ip else {
+            let name = bytes.dropFirst(2)
+            return name.first == 0
+                ? "@" + String(decoding: name.dropFirst(), as: UTF8.self)
+                : String(decoding: name.prefix { $0 != 0 }, as: UTF8.self)
+        }
+        var text = [CChar](repeating: 0, count: Int(INET6_ADDRSTRLEN))
+        inet_ntop(ip.count == 4 ? AF_INET : AF_INET6, ip, &text, socklen_t(text.count))
+        let host = String(decoding: text.prefix { $0 != 0 }.map(UInt8.init), as: UTF8.self)
+        return (ip.count == 4 ? host : "[\(host)]") + ":\(Int(bytes[2]) << 8 | Int(bytes[3]))"
+    }
+}

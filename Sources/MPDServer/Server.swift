@@ -1,0 +1,111 @@
+import Configuration
+import Library
+import MPDProtocol
+import Model
+import Platform
+import Playback
+import Store
+
+/// Accepts clients, tells them what changes, and holds all that their commands work on.
+@EventLoop
+public final class Server {
+    let settings: Settings
+    let library: Library
+    let playlists: StoredPlaylists
+    let stickers: StickerRepository
+    let partitions: Partitions
+    let artwork: Artwork
+    public let updater: Updater
+    let start = ContinuousClock.now
+    /// Called when a client sends `kill`.
+    public var onKill: () -> Void = {}
+
+    private(set) var clients: [Int: Client] = [:]
+    /// The bytes of the command lists that all clients are sending.
+    var commandListBytes = 0
+    private var lastClientID = 0
+    private var acceptors: [Acceptor] = []
+    private var timeoutWatch: Task<Void, Never>?
+
+    public init(settings: Settings, library: Library, userData: UserData, partitions: Partitions) {
+        self.settings = settings
+        self.library = library
+        self.partitions = partitions
+        stickers = userData.stickers
+        playlists = StoredPlaylists(
+            repository: userData.playlists, folder: settings.playlistFolder, maximumLength: settings.maximumQueueLength,
+            savingPathsIn: settings.savesAbsolutePaths ? library.music : nil)
+        artwork = Artwork(library: library)
+        updater = Updater(library: library)
+        partitions.onChange = { [weak self] partition, changes in self?.announce(changes, in: partition) }
+        updater.onChange = { [weak self] in self?.announce($0) }
+        updater.onLibraryChange = { change in
+            do { try await partitions.refresh(where: change.covers) } catch {
+                Log.warning("Failed to update the queue: \(error)")
+            }
+        }
+    }
+
+    public func accept(on sockets: [ListeningSocket]) {
+        acceptors += sockets.map { socket in Acceptor(socket) { [weak self] in self?.admit($0) } }
+    }
+
+    public func stop() async {
+        for acceptor in acceptors { acceptor.stop() }
+        for client in clients.values { client.socket.close() }
+        updater.cancel()
+        await partitions.close()
+    }
+
+    /// Tells the clients of one partition, or all.
+    func announce(_ changes: Changes, in partition: Partition? = nil) {
+        for client in clients.values where partition == nil || client.partition === partition { client.notice(changes) }
+    }
+
+    /// Starts to drop the clients that stay silent or stop reading. No timer runs while they all idle.
+    func watchTimeouts() {
+        if timeoutWatch != nil { return }
+        timeoutWatch = Task {
+            var deadline: ContinuousClock.Instant? = .now + settings.connectionTimeout
+            while let next = deadline {
+                try? await Task.sleep(until: next)
+                let now = ContinuousClock.now
+                let active = clients.values.filter { !$0.isIdle }
+                let deadlines = active.map { ($0.socket.waitingSince ?? now) + settings.connectionTimeout }
+                for (client, deadline) in zip(active, deadlines) where deadline <= now { client.socket.close() }
+                deadline = deadlines.filter { $0 > now }.min()
+            }
+            timeoutWatch = nil
+        }
+    }
+
+    private func admit(_ file: File) {
+        guard let peer = Peer(of: file) else { return }
+        let name = peer.isLocal ? "the local socket" : SocketAddress(of: file, isPeer: true)?.description ?? ""
+        guard let permissions = settings.access.permissions(for: peer, attachedSubnets: SocketAddress.attachedSubnets)
+        else {
+            return Log.debug("Refused \(name), which is outside the local network; set a password to let it in")
+        }
+        let socket = LineSocket(file)
+        guard clients.count < settings.maximumConnections else {
+            var reply = Reply()
+            reply.failure(
+                Ack(.system, "Over the limit of \(settings.maximumConnections) connections"), command: "", index: 0)
+            socket.send(reply.bytes)
+            return socket.close()
+        }
+        lastClientID += 1
+        let id = lastClientID
+        let client = Client(server: self, socket: socket, peer: peer, permissions: permissions)
+        clients[id] = client
+        Log.debug("Client \(id) connected from \(name)")
+        watchTimeouts()
+        Task {
+            await client.converse()
+            socket.close()
+            clients[id] = nil
+            if !client.mailbox.channels.isEmpty { announce(.subscription, in: client.partition) }
+            Log.debug("Client \(id) left")
+        }
+    }
+}
