@@ -29,6 +29,7 @@ let audio: [Target] = [
             "Model", "Platform", "CLinux", "CALSA", "CChromaprint", "CFFmpeg", "CFLAC", "CMpg123", "COpus", "CSoxr",
             "CVorbis",
         ]),
+    .testTarget(name: "AudioTests", dependencies: ["Audio"]),
 ]
 
 // Readers of the files in a music folder.

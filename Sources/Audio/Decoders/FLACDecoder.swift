@@ -44,6 +44,7 @@ final class FLACDecoder: AudioDecoder {
             let isAtEnd = FLAC__stream_decoder_get_state(decoder) == FLAC__STREAM_DECODER_END_OF_STREAM
             guard !isAtEnd, FLAC__stream_decoder_process_single(decoder) != 0 else {
                 try input.checkReads()
+                if input.container == .oggFLAC { try input.checkOggEnding() }
                 if totalFrames != nil { throw AudioError.truncated }
                 break
             }
@@ -73,7 +74,9 @@ final class FLACDecoder: AudioDecoder {
     func measureLength() throws -> Duration? {
         if totalFrames != nil { return length }
         var block = PCMBuffer()
-        repeat { try read(into: &block) } while !block.isEmpty
+        // A file that is cut short is as long as it plays.
+        while (try? read(into: &block)) != nil, !block.isEmpty {}
+        try input.checkReads()
         return format.duration(of: position)
     }
 

@@ -9,6 +9,8 @@ final class OpusDecoder: AudioDecoder {
 
     private static let rate = 48000
     private static let longestPacket = 5760
+    /// opusfile starts 80 ms before a seek's target, after which the error is still audible between cue tracks.
+    private static let runUpFrames = rate / 2
 
     let format: AudioFormat
     private(set) var kilobitsPerSecond = 0
@@ -18,6 +20,7 @@ final class OpusDecoder: AudioDecoder {
     private let file: OpaquePointer
     private var samples: [Float] = []
     private var link: Int32 = -1
+    private var framesToSkip = 0
     private var isPastEnd = false
     private var isDamaged = false
 
@@ -55,6 +58,10 @@ final class OpusDecoder: AudioDecoder {
             if frames < 0 || (frames == 0 && isDamaged) { throw AudioError.damaged }
             guard frames > 0 else { return }
 
+            let skipped = min(framesToSkip, Int(frames))
+            framesToSkip -= skipped
+            if skipped == frames { continue }
+
             if newLink != link { enter(newLink) }
             let format = AudioFormat(rate: Self.rate, sample: .float, channels: Int(op_channel_count(file, link)))
             let order = Speaker.vorbisOrder(channels: format.channels)
@@ -63,14 +70,15 @@ final class OpusDecoder: AudioDecoder {
                     format, frames: Int(frames), stride: format.channels, plane: { samples.baseAddress! + order[$0] },
                     convert: { $0 })
             }
-            return
+            return block.trim(to: skipped..<block.frames)
         }
     }
 
     func seek(to time: Duration) throws {
-        let frame = ogg_int64_t(format.frames(in: time))
+        let frame = format.frames(in: time)
+        framesToSkip = min(frame, Self.runUpFrames)
         isPastEnd = frame >= op_pcm_total(file, -1)
-        guard isPastEnd || op_pcm_seek(file, frame) == 0 else { throw AudioError.damaged }
+        guard isPastEnd || op_pcm_seek(file, Int64(frame - framesToSkip)) == 0 else { throw AudioError.damaged }
     }
 
     private func enter(_ newLink: Int32) {

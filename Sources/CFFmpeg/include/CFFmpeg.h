@@ -12,7 +12,7 @@
     F(avcodec_alloc_context3) F(avcodec_flush_buffers) F(avcodec_free_context) F(avcodec_open2) \
     F(avcodec_parameters_to_context) F(avcodec_receive_frame) F(avcodec_send_packet) \
     F(avformat_alloc_context) F(avformat_close_input) F(avformat_find_stream_info) F(avformat_open_input) \
-    F(avio_alloc_context) F(avio_context_free)
+    F(avformat_index_get_entry) F(avio_alloc_context) F(avio_context_free) F(avio_size)
 
 typedef struct {
 #define RONDO_FIELD(name) __typeof__(name) *name;

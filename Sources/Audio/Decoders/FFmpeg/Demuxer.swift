@@ -28,7 +28,7 @@ final class Demuxer {
     /// The packet that `readPacket` read last.
     private(set) var packet: UnsafeMutablePointer<AVPacket>!
 
-    init(_ input: Input) throws {
+    init(_ input: Input, ignoresEditList: Bool = false) throws {
         av = try FFmpeg.functions
         self.input = input
         context = av.avformat_alloc_context()
@@ -39,7 +39,8 @@ final class Demuxer {
         case .file(let file):
             try connect(file)
             let format = file.container == .adts ? av.av_find_input_format("aac") : nil
-            try open("", as: format, options: ["protocol_whitelist": "none"])
+            try open(
+                "", as: format, options: ["protocol_whitelist": "none", "ignore_editlist": ignoresEditList ? "1" : "0"])
         case .network(let address, let cancellation):
             context.pointee.interrupt_callback = AVIOInterruptCB(
                 callback: { Unmanaged<Cancellation>.fromOpaque($0!).takeUnretainedValue().isCancelled ? 1 : 0 },
@@ -73,6 +74,9 @@ final class Demuxer {
         if stream.pointee.duration > 0 { return Duration(songSeconds: Double(stream.pointee.duration) * tick) }
         return context.pointee.duration > 0 ? Duration(songSeconds: Double(context.pointee.duration) / 1e6) : nil
     }
+
+    /// The sound before time zero, which an MP4 edit list hides.
+    var hiddenSeconds: Double { -Double(av.avformat_index_get_entry(stream, 0)?.pointee.timestamp ?? 0) * tick }
 
     var isLengthGuessed: Bool { context.pointee.duration_estimation_method == AVFMT_DURATION_FROM_BITRATE }
 
@@ -115,11 +119,9 @@ final class Demuxer {
             let code = av.av_read_frame(context, packet)
             guard code < 0 else { continue }
             try file?.checkReads()
-            // Demuxers report a broken connection as the end, and trailing tags as an error.
-            if let failure = context.pointee.pb?.pointee.error, failure != rondo_av_end_of_file {
-                try av.check(failure)
-            }
-            if code == rondo_av_end_of_file || file != nil { return false }
+            try checkConnection()
+            // Some demuxers take a file's trailing tags for an error. A real loss shows in the length.
+            if code == rondo_av_end_of_file || code == -EIO || file != nil { return false }
             throw av.error(code)
         } while packet.pointee.stream_index != stream.pointee.index
         return true
@@ -129,6 +131,14 @@ final class Demuxer {
     func seek(toSeconds seconds: Double) -> Bool {
         guard isSeekable, let timestamp = Int64(exactly: (seconds / tick).rounded(.down)) else { return false }
         return av.av_seek_frame(context, stream.pointee.index, timestamp, AVSEEK_FLAG_BACKWARD) >= 0
+    }
+
+    /// Demuxers report a broken connection as the end.
+    private func checkConnection() throws {
+        guard let connection = context.pointee.pb, connection.pointee.error != rondo_av_end_of_file else { return }
+        // A server that gave no size ends by closing, which FFmpeg counts as an error.
+        if connection.pointee.error == -EIO, av.avio_size(connection) < 0 { return }
+        try av.check(connection.pointee.error)
     }
 
     private var streams: [UnsafeMutablePointer<AVStream>] {

@@ -46,7 +46,7 @@ final class FFmpegDecoder: AudioDecoder {
         format = try lookahead.isEmpty ? codec.declaredFormat : lookahead.format
         origin = codec.timestamp ?? 0
         firstBlockFrames = lookahead.frames
-        let exactLength = Self.gaplessLength(of: codec.demuxer)
+        let exactLength = codec.demuxer.gaplessLength
         paddingStart = exactLength.map(format.frames)
         length = exactLength ?? codec.demuxer.length
         for (name, value) in codec.demuxer.metadata { replayGain.read(name: name, value: value) }
@@ -133,18 +133,5 @@ final class FFmpegDecoder: AudioDecoder {
     /// A WAV file that was written to a pipe declares a size of about 2 or 4 GiB.
     private static func isOpenEndedWAV(_ file: InputFile) throws -> Bool {
         try file.container == .wav && [0x7F, 0x80, 0xFF].contains(file.firstBytes(8).last ?? 0)
-    }
-
-    /// The length of an MP4 file without its padding, from iTunes' tag or else from the edit list.
-    private static func gaplessLength(of demuxer: Demuxer) -> Duration? {
-        // A fragmented file has no sample table, and its header may cover only the first fragment.
-        guard demuxer.isMP4, demuxer.stream.pointee.nb_frames > 0, let whole = demuxer.length else { return nil }
-        let fields = demuxer.metadata.first { $0.name == "iTunSMPB" }?.value.string.split(separator: " ") ?? []
-        guard fields.count > 3, let ticks = Int(fields[3], radix: 16),
-            let tagged = Duration(songSeconds: Double(ticks) * demuxer.tick),
-            // Converters copy the tag to files that it does not describe.
-            (0..<lengthToleranceSeconds * 2).contains((whole - tagged).seconds)
-        else { return whole }
-        return tagged
     }
 }

@@ -1,0 +1,48 @@
+import Foundation
+import Platform
+import Testing
+
+@testable import Audio
+
+/// A temporary folder in which signals are encoded with the ffmpeg program.
+final class Studio {
+    private let folder = FileManager.default.temporaryDirectory.appending(path: "rondo-audio-\(UUID())")
+
+    init() throws { try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true) }
+    deinit { try? FileManager.default.removeItem(at: folder) }
+
+    func path(_ name: String) -> String { folder.appending(path: name).path }
+    func source(_ name: String) -> AudioSource { .file(FilePath(path(name))) }
+    func read(_ name: String) throws -> Data { try Data(contentsOf: folder.appending(path: name)) }
+
+    @discardableResult
+    func write(_ data: Data, to name: String) throws -> AudioSource {
+        try data.write(to: folder.appending(path: name))
+        return source(name)
+    }
+
+    /// `recipe` is a file name, and then any options for the encoder.
+    @discardableResult
+    func encode(_ signal: Signal, _ recipe: String) throws -> AudioSource {
+        let words = recipe.split(separator: " ").map(String.init)
+        try write(signal.samples.withUnsafeBytes { Data($0) }, to: "raw")
+        let input = ["-f", "f32le", "-ar", "\(signal.rate)", "-ac", "\(signal.channels)", "-i", path("raw")]
+        try run("ffmpeg", ["-v", "error", "-nostdin", "-y"] + input + words.dropFirst() + [path(words[0])])
+        return source(words[0])
+    }
+
+    func run(_ program: String, _ arguments: [String]) throws {
+        let child = try ChildProcess("/usr/bin/env", arguments: ["env", program] + arguments, input: nil, output: nil)
+        try #require(child.wait() == 0, "\(program) \(arguments)")
+    }
+
+    /// Edits the tags of a file with mutagen, which `script` sees as `file`.
+    func tag(_ name: String, _ script: String) throws {
+        let program = "import sys, mutagen, mutagen.apev2; file = mutagen.File(sys.argv[1]); \(script)"
+        try run("/usr/bin/python3", ["-c", program, path(name)])
+    }
+}
+
+extension String {
+    var fileName: String { String(prefix { $0 != " " }) }
+}
