@@ -7,6 +7,7 @@ final class DecoderThread {
     private var decoder: (any AudioDecoder)?
     private var reader: RangeReader?
     private var chunk = Chunk()
+    private var idleOutputs: [Doorbell] = []
 
     init(engine: Engine, link: DecoderLink) {
         self.engine = engine
@@ -24,8 +25,18 @@ final class DecoderThread {
         }
     }
 
+    /// Outputs are woken after the lock is free, or they would wake only to spin on it.
+    private func deliver(_ change: (inout Transport) -> Void) {
+        engine.update { transport in
+            change(&transport)
+            transport.collectIdleOutputs(into: &idleOutputs)
+        }
+        for doorbell in idleOutputs { doorbell.ring() }
+        idleOutputs.removeAll(keepingCapacity: true)
+    }
+
     private func work(for deck: Int, _ body: () throws -> Void) {
-        do { try body() } catch { engine.update { $0.endDecoding(deck: deck, failure: "\(error)") } }
+        do { try body() } catch { deliver { $0.endDecoding(deck: deck, failure: "\(error)") } }
     }
 
     private func open(_ track: Track, at offset: Duration, for deck: Int) throws {
@@ -34,15 +45,15 @@ final class DecoderThread {
         self.decoder = decoder
         reader = try RangeReader(decoder, range: track.range, from: offset, isFresh: isFresh)
         let song = Deck.Song(format: decoder.format, duration: reader?.duration, isSeekable: decoder.isSeekable)
-        engine.update { $0.beginDecoding(deck: deck, song: song) }
+        deliver { $0.beginDecoding(deck: deck, song: song) }
     }
 
     private func decodeChunk(for deck: Int) throws {
         try reader?.read(into: &chunk.pcm)
-        guard let decoder, !chunk.pcm.isEmpty else { return engine.update { $0.endDecoding(deck: deck, failure: nil) } }
+        guard let decoder, !chunk.pcm.isEmpty else { return deliver { $0.endDecoding(deck: deck, failure: nil) } }
         chunk.replayGain = decoder.replayGain
         chunk.kilobitsPerSecond = decoder.kilobitsPerSecond
         let tags = decoder.takeNewTags()
-        engine.update { $0.push(&chunk, tags: tags, deck: deck) }
+        deliver { $0.push(&chunk, tags: tags, deck: deck) }
     }
 }

@@ -37,9 +37,13 @@ extension Transport {
         changeDeck(id) { $0.phase = failure.map(Deck.Phase.failed) ?? .ended }
     }
 
+    /// Adds the doorbells of the outputs that wait for sound.
+    func collectIdleOutputs(into doorbells: inout [Doorbell]) {
+        for lane in lanes where lane.busySince == nil && !isPaused { doorbells.append(lane.doorbell) }
+    }
+
     private mutating func changeDeck(_ id: Int, _ change: (inout Deck) -> Void) {
         guard let index = decks.firstIndex(where: { $0.id == id }) else { return }
         change(&decks[index])
-        for lane in lanes where lane.busySince == nil && !isPaused { lane.doorbell.ring() }
     }
 }
