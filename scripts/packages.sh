@@ -36,6 +36,7 @@
         "ncmpcpp program ncmpcpp"
         "tmux program tmux"
         "python3-pytest python_module pytest"
+        "python3-mpd python_module mpd"
         "python3-mutagen python_module mutagen"
     )
     peer_packages=("mpd program mpd")

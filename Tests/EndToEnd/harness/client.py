@@ -13,6 +13,8 @@ class Ack(Exception):
 
 
 class Reply(list[tuple[str, str]]):
+    binary = b""
+
     def values(self, key: str) -> list[str]:
         return [value for name, value in self if name == key]
 
@@ -34,15 +36,41 @@ class Client:
         self.greeting = self._read_line()
 
     def __call__(self, command: str, *arguments: object) -> Reply:
-        self._stream.write(" ".join([command, *map(quote, arguments)]).encode() + b"\n")
+        self.send(" ".join([command, *map(quote, arguments)]))
+        return self.receive()
+
+    def send(self, *lines: str) -> None:
+        """Writes the lines at once. A lone surrogate stands for a byte that is not UTF-8."""
+        self._stream.write("".join(f"{line}\n" for line in lines).encode(errors="surrogateescape"))
         self._stream.flush()
+
+    def receive(self) -> Reply:
         reply = Reply()
         while (line := self._read_line()) != "OK":
             if line.startswith("ACK "):
                 raise Ack(line)
-            key, value = line.split(": ", 1)
+            key, value = (line, "") if line == "list_OK" else line.split(": ", 1)
             reply.append((key, value))
+            if key == "binary":
+                reply.binary = self._stream.read(int(value))
+                assert self._read_line() == ""
         return reply
+
+    def run_list(self, *lines: str, begin: str = "command_list_begin") -> Reply:
+        self.send(begin, *lines, "command_list_end")
+        return self.receive()
+
+    def picture(self, command: str, uri: str) -> bytes:
+        """Fetches all the chunks of `albumart` or `readpicture`."""
+        reply = self(command, uri, 0)
+        data = reply.binary
+        while reply.binary and len(data) < int(dict(reply)["size"]):
+            reply = self(command, uri, len(data))
+            data += reply.binary
+        return data
+
+    def queue(self) -> list[str]:
+        return self("playlistinfo").values("file")
 
     def status(self) -> dict[str, str]:
         return dict(self("status"))

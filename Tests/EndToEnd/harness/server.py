@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -13,6 +14,7 @@ from .waiting import PATIENCE, wait_until
 
 REPOSITORY = Path(__file__).resolve().parents[3]
 RONDO = os.environ.get("RONDO", str(REPOSITORY / ".build/debug/rondo"))
+LIBRARY = REPOSITORY / "Tests/Conformance/library"
 
 SILENT_OUTPUT = 'audio_output {\n type "null"\n name "Silence"\n mixer_type "software"\n}'
 
@@ -48,6 +50,11 @@ class Server:
     @property
     def log(self) -> str:
         return self._log.read_bytes().decode(errors="replace")
+
+    def copy_library(self, *folders: str) -> None:
+        """Fills `music` with the conformance suite's songs: all of them, or those folders."""
+        for folder in folders or [""]:
+            shutil.copytree(LIBRARY / folder, self.music / folder, dirs_exist_ok=True)
 
     def configure(self, *lines: str, name: str = "rondo.conf") -> Path:
         """Writes a file that serves `music` on `port` to a silent output that keeps time."""
