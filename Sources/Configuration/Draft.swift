@@ -24,7 +24,7 @@ struct Draft {
             folders = UserFolders(of: try Account(named: user.value, at: user.origin), environment: environment)
         }
         self.init(folders: folders)
-        // As in MPD: nothing is watched unasked, and a server with no music folder still plays streams.
+        // As in MPD: nothing is updated unasked, and a server with no music folder still plays streams.
         settings.updatesAutomatically = false
         settings.musicFolderIsRequired = false
         for entry in file.entries {
