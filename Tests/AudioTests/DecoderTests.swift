@@ -60,9 +60,16 @@ struct DecoderTests {
         }
     }
 
-    @Test func chainedOggMayChangeItsFormat() throws {
-        try studio.encode(song[..<24000], "1.ogg -serial_offset 1 -fflags +bitexact")
-        try studio.encode(.tones([500], frames: 22050, rate: 22050), "2.ogg -serial_offset 2 -fflags +bitexact")
+    @Test func videoMayOutlastItsSound() throws {
+        let source = try studio.encode(song[..<48000], "a.mkv -f lavfi -i color=d=3:s=16x16 -c:v ffv1 -c:a pcm_s16le")
+        #expect(try Signal(decoding: source) == song[..<48000])
+    }
+
+    @Test(arguments: [("libvorbis", "f"), ("flac -sample_fmt s16", "16")])
+    func chainedOggMayChangeItsFormat(codec: String, bits: String) throws {
+        try studio.encode(song[..<24000], "1.ogg -c:a \(codec) -serial_offset 1 -fflags +bitexact")
+        try studio.encode(
+            .tones([500], frames: 22050, rate: 22050), "2.ogg -c:a \(codec) -serial_offset 2 -fflags +bitexact")
         let source = try studio.write(studio.read("1.ogg") + studio.read("2.ogg"), to: "chain.ogg")
         var reader = try RangeReader(DecoderRegistry.open(source), range: .whole, from: .milliseconds(250))
         var (chunk, frames) = (PCMBuffer(), [String: Int]())
@@ -71,7 +78,7 @@ struct DecoderTests {
             frames[chunk.format.description, default: 0] += chunk.frames
             try reader.read(into: &chunk)
         }
-        #expect(frames == ["48000:f:2": 12000, "22050:f:1": 22050])
+        #expect(frames == ["48000:\(bits):2": 12000, "22050:\(bits):1": 22050])
         #expect(reader.duration == .milliseconds(1500))
     }
 

@@ -9,7 +9,7 @@ final class InputFile {
     private(set) var position = 0
 
     private let file: File
-    private let fileSize: Int
+    private let end: Int
     /// The offset in the file that callbacks see as zero.
     private var origin: Int
     private var buffer: [UInt8] = []
@@ -19,12 +19,21 @@ final class InputFile {
 
     init(_ path: FilePath) throws {
         file = try File(reading: path)
-        fileSize = try file.status().size
+        end = try file.status().size
         (container, contentOffset) = try Container.identify(file)
-        origin = min(contentOffset, fileSize)
+        origin = min(contentOffset, end)
     }
 
-    var size: Int { fileSize - origin }
+    /// A part of another file, such as a link of a chain.
+    init(_ range: Range<Int>, of whole: InputFile) {
+        file = whole.file
+        container = whole.container
+        contentOffset = whole.contentOffset + range.lowerBound
+        origin = contentOffset
+        end = contentOffset + range.count
+    }
+
+    var size: Int { end - origin }
 
     /// What a callback passes to `from`. The decoder keeps the file alive.
     var handle: UnsafeMutableRawPointer { Unmanaged.passUnretained(self).toOpaque() }
@@ -63,26 +72,15 @@ final class InputFile {
 
     func checkReads() throws { if let failure { throw failure } }
 
-    func firstBytes(_ count: Int) throws -> [UInt8] { try file.read(count, at: contentOffset) }
-    func lastBytes(_ count: Int) throws -> [UInt8] { try file.read(min(count, fileSize), at: max(0, fileSize - count)) }
+    /// Offsets count from the start of the container.
+    func bytes(_ count: Int, at offset: Int = 0) throws -> [UInt8] { try file.read(count, at: contentOffset + offset) }
 
-    /// Throws if an Ogg file stops in the middle of a page, which the Ogg libraries take for a proper end.
-    func checkOggEnding() throws {
-        try checkReads()
-        let tail = try lastBytes(1 << 16)
-        let headerSize = 27
-        let pages = tail.indices.reversed().lazy.filter { tail[$0] == 0x4F && tail[$0...].starts(with: "OggS\0".utf8) }
-        guard let page = pages.first else { return }
-        guard page + headerSize <= tail.count else { throw AudioError.truncated }
-        let segments = Int(tail[page + headerSize - 1])
-        let body = tail[(page + headerSize)...].prefix(segments).reduce(0) { $0 + Int($1) }
-        guard page + headerSize + segments + body <= tail.count else { throw AudioError.truncated }
-    }
+    func lastBytes(_ count: Int) throws -> [UInt8] { try file.read(min(count, size), at: end - min(count, size)) }
 
     private func refill(at offset: Int) -> Bool {
         if buffer.isEmpty { buffer = [UInt8](repeating: 0, count: 1 << 16) }
         // A jump is often followed by another, so only steady reading gets the whole buffer.
-        let wanted = offset > 0 && offset == buffered.upperBound ? buffer.count : 8192
+        let wanted = min(max(0, end - offset), offset > 0 && offset == buffered.upperBound ? buffer.count : 8192)
         do {
             let count = try systemCall("Failed to read the file") { pread(file.descriptor, &buffer, wanted, offset) }
             buffered = offset..<offset + count

@@ -112,7 +112,7 @@ final class MPEGDecoder: AudioDecoder {
 
     /// Whether the first frame gives the number of frames.
     private func hasXingHeader() throws -> Bool {
-        let head = try input.firstBytes(48)
+        let head = try input.bytes(48)
         return [13, 21, 36].contains { offset in
             let tag = head.dropFirst(offset).prefix(12)
             return tag.count == 12 && (tag.starts(with: "Xing".utf8) || tag.starts(with: "Info".utf8))

@@ -78,7 +78,11 @@ final class Demuxer {
     /// The sound before time zero, which an MP4 edit list hides.
     var hiddenSeconds: Double { -Double(av.avformat_index_get_entry(stream, 0)?.pointee.timestamp ?? 0) * tick }
 
-    var isLengthGuessed: Bool { context.pointee.duration_estimation_method == AVFMT_DURATION_FROM_BITRATE }
+    /// Whether `length` comes from the bit rate, or may be that of a video track.
+    var isLengthGuessed: Bool {
+        let tracks = streams.count { $0.pointee.disposition & AV_DISPOSITION_ATTACHED_PIC == 0 }
+        return context.pointee.duration_estimation_method == AVFMT_DURATION_FROM_BITRATE || (tracks > 1 && !isMP4)
+    }
 
     var kilobitsPerSecond: Int {
         let own = stream.pointee.codecpar.pointee.bit_rate

@@ -132,6 +132,6 @@ final class FFmpegDecoder: AudioDecoder {
 
     /// A WAV file that was written to a pipe declares a size of about 2 or 4 GiB.
     private static func isOpenEndedWAV(_ file: InputFile) throws -> Bool {
-        try file.container == .wav && [0x7F, 0x80, 0xFF].contains(file.firstBytes(8).last ?? 0)
+        try file.container == .wav && [0x7F, 0x80, 0xFF].contains(file.bytes(8).last ?? 0)
     }
 }
