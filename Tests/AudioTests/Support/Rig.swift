@@ -20,7 +20,7 @@ final class Rig {
 
     deinit { player.shutDown() }
 
-    func nextEvent() async -> PlayerEvent? { await events.next() }
+    func nextEvent() async -> PlayerEvent? { await events.next(isolation: #isolation) }
 
     func track(_ token: UInt64, _ signal: Signal, _ recipe: String = "flac -sample_fmt s16") throws -> Track {
         Track(token, try studio.encode(signal, "\(token).\(recipe)"))
