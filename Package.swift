@@ -10,6 +10,7 @@ let foundations: [Target] = [
     .target(name: "Model"),
     .target(name: "CLinux"),
     .target(name: "Platform", dependencies: ["Model", "CLinux"]),
+    .testTarget(name: "FoundationsTests", dependencies: ["Platform"]),
 ]
 
 // Decoders, outputs and the player.
@@ -49,11 +50,12 @@ let configuration: [Target] = [
 ]
 
 let storage: [Target] = [
-    systemLibrary("CICU", pkgConfig: "icu-i18n", apt: "libicu-dev"),
+    .target(name: "CICU", linkerSettings: [.linkedLibrary("icuuc"), .linkedLibrary("icui18n")]),
     systemLibrary("CPCRE2", pkgConfig: "libpcre2-8", apt: "libpcre2-dev"),
     systemLibrary("CSQLite", pkgConfig: "sqlite3", apt: "libsqlite3-dev"),
     .target(name: "Matching", dependencies: ["Model", "CICU", "CLinux", "CPCRE2"]),
     .target(name: "Store", dependencies: ["Matching", "Model", "Platform", "CSQLite"]),
+    .testTarget(name: "StoreTests", dependencies: ["Store"]),
 ]
 
 let server: [Target] = [
@@ -62,6 +64,9 @@ let server: [Target] = [
     .target(name: "MPDProtocol", dependencies: ["CLinux", "Model"]),
     .target(name: "MPDServer", dependencies: ["CLinux", "Configuration", "Library", "MPDProtocol", "Playback"]),
     .executableTarget(name: "rondo", dependencies: ["Configuration", "MPDServer"]),
+    .testTarget(name: "PlaybackTests", dependencies: ["Playback"]),
+    .testTarget(name: "MPDProtocolTests", dependencies: ["MPDProtocol"]),
+    .testTarget(name: "MPDServerTests", dependencies: ["MPDServer"]),
 ]
 
 let package = Package(

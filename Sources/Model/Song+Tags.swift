@@ -19,15 +19,7 @@ extension Song {
 
     @inlinable public var tags: Tags { Tags(self) }
 
-    @inlinable public var presentTags: TagSet { tags.reduce(into: []) { $0.formUnion(TagSet(tag: $1.tag)) } }
-
     @inlinable public func firstValue(of tag: Tag) -> ArraySlice<UInt8>? { tags.first { $0.tag == tag }?.value }
-
-    /// The first tag of a fallback chain that this song has.
-    @inlinable public func firstPresent(of chain: [Tag]) -> Tag? {
-        let present = presentTags
-        return chain.first(where: present.has)
-    }
 
     /// The number that a value such as "3" or "3/12" begins with; zero if there is none.
     public func number(of tag: Tag) -> Int {

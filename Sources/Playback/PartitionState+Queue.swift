@@ -58,7 +58,7 @@ extension PartitionState {
         guard range.lowerBound < queue.count, (1...queue.count).contains(range.upperBound),
             (0...queue.count - range.count).contains(destination)
         else { throw .badPosition }
-        if destination == range.lowerBound || range.isEmpty { return }
+        if destination == range.lowerBound { return }
         queue.apply(.move(range, to: destination))
         current = current.map { position in
             if range.contains(position) { return destination + position - range.lowerBound }

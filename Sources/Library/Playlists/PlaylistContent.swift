@@ -43,9 +43,11 @@ public struct PlaylistItem: Sendable {
 extension Library {
     /// A playlist file in the music folder, or at an absolute path.
     public func playlist(at uri: SongURI) async throws -> PlaylistContent {
-        guard let format = PlaylistFormat(suffix: uri.suffix) else { throw PlaylistError.missing }
+        let folder = uri.isAbsolute ? music.libraryURI(for: uri.parent) ?? uri.parent : uri.parent
+        guard let format = PlaylistFormat(suffix: uri.suffix) else {
+            return PlaylistContent(entries: try await embeddedCueSheet(of: uri), folder: folder, isCueSheet: true)
+        }
         do {
-            let folder = uri.isAbsolute ? music.libraryURI(for: uri.parent) ?? uri.parent : uri.parent
             return PlaylistContent(
                 entries: try await playlistFile(uri, format: format), folder: folder, isCueSheet: format == .cue)
         } catch let error as SystemError where error.isMissingFile {
@@ -53,14 +55,22 @@ extension Library {
         }
     }
 
+    /// A sheet inside a song is about that song, whatever file it names.
+    private func embeddedCueSheet(of uri: SongURI) async throws -> [PlaylistEntry] {
+        let isKnown = uri.isAbsolute ? true : try await songs.song(uri) != nil
+        let comments = isKnown ? try? await tagReader.comments(of: music.path(of: uri)) : nil
+        guard let sheet = comments?.first(where: { $0.name.lowercasedASCII == "cuesheet" }) else {
+            throw PlaylistError.missing
+        }
+        return try PlaylistFormat.cue.parse(sheet.value.bytes, named: uri).map {
+            PlaylistEntry(location: uri.name, tags: $0.tags, length: $0.length, range: $0.range)
+        }
+    }
+
     func playlistFile(_ uri: SongURI, format: PlaylistFormat) async throws -> [PlaylistEntry] {
         try await runBlocking {
             let content = try File(reading: music.reachablePath(of: uri)).readAll(limit: PlaylistContent.fileSizeLimit)
-            do throws(PlaylistFormatError) {
-                return try format.parse(content)
-            } catch {
-                throw PlaylistError.malformed(name: uri.text, cause: error)
-            }
+            return try format.parse(content, named: uri)
         }
     }
 
@@ -113,5 +123,11 @@ extension Library {
             return nil
         }
         return try? await song(outside: uri)
+    }
+}
+
+extension PlaylistFormat {
+    fileprivate func parse(_ content: [UInt8], named uri: SongURI) throws(PlaylistError) -> [PlaylistEntry] {
+        do { return try parse(content) } catch { throw .malformed(name: uri.text, cause: error) }
     }
 }

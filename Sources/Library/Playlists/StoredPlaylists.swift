@@ -102,8 +102,8 @@ public actor StoredPlaylists {
     public func rename(_ name: Text, to newName: Text) async throws {
         guard Self.isValid(name: name), Self.isValid(name: newName) else { throw PlaylistError.badName }
         try await turn.run {
-            guard try await exists(name) else { throw PlaylistError.missing }
             guard try await !exists(newName) else { throw PlaylistError.exists }
+            guard try await exists(name) else { throw PlaylistError.missing }
             try folder?.rename(name, to: newName)
             try await record { try await repository.rename(name, to: newName) }
         }

@@ -38,7 +38,9 @@ let queueQueryCommands: [Command] = [
 ]
 
 private func changedPositions(in queue: PlayQueue, _ arguments: inout Arguments) throws -> some Sequence<Int> {
-    let (version, window) = (try arguments.next().unsigned(), try arguments.nextIfPresent()?.range() ?? .everything)
+    // Old clients ask for everything with version -1.
+    let version = try arguments.next().integer(in: -1...Int(UInt32.max))
+    let window = try arguments.nextIfPresent()?.range() ?? .everything
     return queue.positions(changedSince: version).map { $0.clamped(to: window) }.joined()
 }
 

@@ -1,0 +1,95 @@
+import Matching
+import Model
+import Store
+import Testing
+
+/// The indexes may only ever speed up what evaluating the filter on every song would give.
+@Suite struct IndexPropertyTests {
+    private struct Dice {
+        static let words = [
+            "lumine", "Luminescence", "illumined", "Björk", "bjork", "Bjo\u{308}rk", "Łódź", "ЁЛКА", "елка", "Straße",
+            "STRASSE",
+            "face", "a", "月光", "ﬁn", "it’s", "it's", "&", "\"q\"", "AC/DC", "10", "2", "Ǆ", "İz", "한국", "…",
+        ]
+        static let tags: [Model.Tag] = [
+            .artist, .albumArtist, .album, .title, .artistSort, .genre, .track, .musicBrainzAlbumID,
+        ]
+        static let folders: [SongURI] = ["", "a", "a/b", "a b", "É", "E\u{301}"]
+
+        var random: SeededGenerator
+
+        mutating func pick<Item>(_ items: [Item]) -> Item { items[Int.random(in: items.indices, using: &random)] }
+        mutating func phrase() -> String {
+            (0..<pick([1, 1, 2, 3])).map { _ in pick(Self.words) }.joined(separator: " ")
+        }
+        mutating func values() -> [TagValue] {
+            (0..<pick([0, 1, 2, 3])).map { _ in TagValue(pick(Self.tags), Text(phrase())) }
+        }
+
+        mutating func songs(in folder: SongURI) -> [Song] {
+            let shared = values() + pick([[], [TagValue(.album, "Dusk")]])
+            return (0..<pick([0, 1, 4, 12])).map { index in
+                let metadata = Metadata(tags: shared + values(), length: .seconds(index))
+                return Song(Song.Fields(uri: folder.appending("\(index).flac"), metadata: metadata))
+            }
+        }
+
+        mutating func filter(depth: Int = 0) -> Filter {
+            switch pick(Array(0..<(depth < 2 ? 10 : 7))) {
+            case 7: return .not(filter(depth: depth + 1))
+            case 8: return .all([filter(depth: depth + 1), filter(depth: depth + 1)])
+            case 9: return .all([.base(.root), .base(pick(Self.folders)), filter(depth: depth + 1)])
+            default:
+                let piece = String(
+                    String.UnicodeScalarView(
+                        phrase().unicodeScalars.dropFirst(pick([0, 0, 1, 2])).prefix(pick([0, 2, 4, 99, 99]))))
+                return .text(
+                    TextCondition(
+                        pick([.anyTag, .anyTag, .uri] + Self.tags.map { .tag($0) }),
+                        pick([.equals, .contains, .contains, .startsWith]),
+                        Text(piece), folding: pick([.none, .letterCase, .accents]),
+                        isNegated: pick([false, false, false, true])))
+            }
+        }
+    }
+
+    @Test(arguments: UInt64(0)..<12) func searchesAndCountsEqualBruteForce(seed: UInt64) async throws {
+        var dice = Dice(random: SeededGenerator(seed: seed))
+        let shelf = try await Shelf()
+        var library: [Song] = []
+        for _ in 0..<3 {
+            // Rewriting folders also shows that the indexes forget what is gone.
+            let folders = Dice.folders.filter { _ in dice.pick([true, true, false]) }
+            library = library.filter { !folders.contains($0.uri.parent) } + folders.flatMap { dice.songs(in: $0) }
+            try await shelf.store(library, emptying: folders)
+        }
+        try await shelf.songs.checkIntegrity()
+        let ordered = try await shelf.songs.entries(at: .root, isRecursive: true).allSongs()
+        try #require(Set(ordered.map(\.packed)) == Set(library.map(\.packed)) && ordered.count == library.count)
+
+        for _ in 0..<150 {
+            let plain = dice.filter()
+            let filter = dice.pick([plain, plain.widened()])
+            let matcher = try SongMatcher(filter)
+            let expected = try ordered.filter { try matcher.matches($0) }
+            let found = try await shelf.find(SongQuery(filter))
+            try #require(
+                filter.wordQueries.isEmpty ? found == expected : ordered.filter(found.contains) == expected, "\(filter)"
+            )
+            try #require(found.count == expected.count)
+
+            let tag = dice.pick(Dice.tags)
+            var counts: [Text: Int] = [:]
+            for song in expected {
+                let source = tag.withFallbacks.first { song.firstValue(of: $0) != nil }
+                let values = song.tags.filter { $0.tag == source }.map { Text(bytes: $0.value) }
+                for value in values.isEmpty ? [""] : values { counts[value, default: 0] += 1 }
+            }
+            let tally = try await shelf.songs.tally(filter, by: [tag])
+            try #require(
+                tally.groups.map(\.value) == counts.keys.sorted()
+                    && tally.groups.allSatisfy { counts[$0.value] == $0.songs }, "\(filter)")
+            try #require(tally.playTime == expected.reduce(.zero) { $0 + ($1.duration ?? .zero) })
+        }
+    }
+}
