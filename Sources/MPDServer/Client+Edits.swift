@@ -30,8 +30,10 @@ extension Client {
     /// If the draft cannot be stored, the reply goes back to its first edit, which is then the command that failed.
     func commit() async throws {
         guard let finished = draft.take() else { return }
+        let startsSong = finished.state.start != partition.state.start
         do {
             try await partition.commit(finished.state)
+            if startsSong { await partition.waitUntilSongIsOpen() }
         } catch {
             if let first = finished.firstEdit {
                 reply.bytes.removeSubrange(first.replySize...)

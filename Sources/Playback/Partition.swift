@@ -42,6 +42,9 @@ public final class Partition {
     /// Nil when stopped.
     public func progress(in state: PartitionState) -> PlaybackProgress? { driver.progress(in: state) }
 
+    /// Once a client hears that a song plays, deleting the file must not stop it. A hung disk is not waited for.
+    public func waitUntilSongIsOpen() async { await driver.player.waitUntilOpen(atMost: .seconds(1)) }
+
     /// Waits for the turn. The caller must `commit` the result, changed or not.
     public func begin() async -> PartitionState {
         await turn.take()

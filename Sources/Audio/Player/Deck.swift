@@ -1,14 +1,18 @@
 import Dispatch
 import Model
+import Platform
 
 /// The transport's hold on a decoder's thread.
 final class DecoderLink: Sendable {
     let cancellation = Cancellation()
     let wakeUp = DispatchSemaphore(value: 0)
+    /// Opens once the source is open, has failed to open, or is no longer wanted.
+    let settled = Latch<Void>()
 
     /// Nobody waits for the thread, so a hung share or server delays nothing.
     func dismiss() {
         cancellation.cancel()
+        settled.open(with: ())
         wakeUp.signal()
     }
 }

@@ -18,6 +18,12 @@ public final class Player: Sendable {
         engine.update { $0.play(track, from: offset, paused: paused) }
     }
 
+    /// Returns once the audible track's file is open or has failed to open. A stream is not waited for.
+    public func waitUntilOpen(atMost patience: Duration) async {
+        let link = engine.update { $0.decks.first.flatMap { $0.isStream ? nil : $0.link } }
+        await link?.settled.wait(atMost: patience)
+    }
+
     /// Says what follows the audible track, and is ignored unless that is `token`. After `play` and after each
     /// `advanced` event, the player waits for this call at the end of the track.
     public func setUpcoming(_ track: Track?, after token: UInt64, startsPaused: Bool) {

@@ -1,0 +1,41 @@
+import Dispatch
+import Model
+import Synchronization
+
+/// A value that arrives once, from any thread, and that tasks wait for with a deadline.
+public final class Latch<Value: Sendable>: Sendable {
+    private struct State {
+        var value: Value?
+        var waiting: [Int: CheckedContinuation<Value?, Never>] = [:]
+        var lastTicket = 0
+    }
+
+    private let state = Mutex(State())
+
+    public init() {}
+
+    /// Only the first value counts.
+    public func open(with value: Value) {
+        state.withLock { state in
+            state.value = state.value ?? value
+            for continuation in state.waiting.values { continuation.resume(returning: value) }
+            state.waiting = [:]
+        }
+    }
+
+    /// Nil if the time runs out.
+    @discardableResult
+    public func wait(atMost patience: Duration) async -> Value? {
+        await withCheckedContinuation { continuation in
+            state.withLock { state in
+                if let value = state.value { return continuation.resume(returning: value) }
+                state.lastTicket += 1
+                state.waiting[state.lastTicket] = continuation
+                DispatchQueue.global().asyncAfter(deadline: .now() + patience.seconds) {
+                    [weak self, ticket = state.lastTicket] in
+                    self?.state.withLock { $0.waiting.removeValue(forKey: ticket)?.resume(returning: nil) }
+                }
+            }
+        }
+    }
+}
