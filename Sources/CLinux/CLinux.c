@@ -9,6 +9,7 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -78,4 +79,9 @@ bool rondo_parse_time(const char *text, const char *format, time_t *result) {
     long offset = fields.tm_gmtoff;
     *result = timegm(&fields) - offset;
     return true;
+}
+
+unsigned rondo_file_system_type(const char *path) {
+    struct statfs info;
+    return statfs(path, &info) == 0 ? (unsigned)info.f_type : 0;
 }

@@ -9,3 +9,8 @@ static inline int rondo_bind_text(sqlite3_stmt *statement, int index, const void
 static inline int rondo_bind_blob(sqlite3_stmt *statement, int index, const void *bytes, size_t size) {
     return sqlite3_bind_blob64(statement, index, size ? bytes : "", size, SQLITE_TRANSIENT);
 }
+
+// sqlite3_db_config is variadic.
+static inline int rondo_allow_reset(sqlite3 *connection, int allow) {
+    return sqlite3_db_config(connection, SQLITE_DBCONFIG_RESET_DATABASE, allow, NULL);
+}

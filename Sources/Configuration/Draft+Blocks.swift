@@ -13,13 +13,14 @@ extension Draft {
         "neighbors": "rondo leaves network shares to the system",
     ]
 
-    static var blockNames: Set<String> { Set(pluginBlocks.keys).union(["audio_output", "database", "partition"]) }
+    static var blockNames: Set<String> { Set(pluginBlocks.keys).union(["audio_output", "database", "partition", "source"]) }
 
     mutating func apply(_ block: Block) throws(ConfigurationError) {
         try block.refuseStrayAccessSettings()
         switch block.name {
         case "audio_output": try addOutput(block)
         case "partition": try addPartition(block)
+        case "source": try addSource(block)
         case "database": try setDatabase(block)
         default:
             guard let reason = Self.pluginBlocks[block.name] else {
@@ -55,6 +56,14 @@ extension Draft {
             throw setting.mismatch(#"made of letters, digits, "-" and "_""#)
         }
         if name != "default", !settings.partitions.contains(name) { settings.partitions.append(name) }
+    }
+
+    private mutating func addSource(_ block: Block) throws(ConfigurationError) {
+        try block.refuseSettings(besides: ["name", "folder"])
+        let name = try block.required("name")
+        guard settings.sources.updateValue(try block.required("folder").path(in: folders), forKey: Text(name.value)) == nil else {
+            throw name.error("is that of another source; give each its own")
+        }
     }
 
     private mutating func setDatabase(_ block: Block) throws(ConfigurationError) {

@@ -6,6 +6,8 @@ public struct Settings: Equatable, Sendable {
     public var musicFolder: FilePath
     /// Whether the start fails when the folder is missing and the library is empty.
     public var musicFolderIsRequired = true
+    /// The folders of the `source` blocks, by name.
+    public var sources: [Text: FilePath] = [:]
     public var dataFolder: FilePath
     public var playlistFolder: FilePath?
     /// Nil for standard error.

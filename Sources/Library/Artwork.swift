@@ -8,12 +8,9 @@ public final class Artwork {
         /// An image file in this folder.
         case folder(SongURI)
         /// Inside this audio file.
-        case file(SongURI)
+        case file(FilePath)
     }
 
-    private nonisolated static let names: [Text] = ["cover", "folder", "front", "album"].flatMap { stem in
-        ["png", "jpg", "webp", "jpeg", "jxl", "gif", "tiff", "bmp"].map { "\(stem).\($0)" }
-    }
     private nonisolated static let sizeLimit = 64 << 20
     private static let cacheBytes = 32 << 20
     private static let cacheCount = 16
@@ -46,12 +43,14 @@ public final class Artwork {
     private func load(_ place: Place, mayRead: @escaping @Sendable (FileStatus) -> Bool) async throws -> Picture? {
         let music = library.music
         switch place {
-        case .file(let uri):
-            return try await library.tagReader.picture(of: music.path(of: uri))
+        case .file(let path):
+            return try await library.tagReader.picture(of: path)
         case .folder(let folder):
             return try await runBlocking {
-                func rank(_ name: FilePath) -> Int? { Self.names.firstIndex(of: name.text.lowercasedASCII) }
-                let items = (try? music.reachablePath(of: folder).items { rank($0) != nil }) ?? []
+                func rank(_ name: FilePath) -> Int? {
+                    if case .cover(let rank) = FileKind(name: name.bytes) { rank } else { nil }
+                }
+                let items = (try? music.reachablePath(of: folder).items { name, _ in rank(name) != nil }) ?? []
                 let ranked = items.compactMap { item in rank(item.name).map { (rank: $0, name: item.name.text) } }
                 for (_, name) in ranked.sorted(by: { ($0.rank, $1.name) < ($1.rank, $0.name) }) {
                     guard let file = try? File(reading: music.reachablePath(of: folder.appending(name))),

@@ -1,35 +1,30 @@
 import Model
 import Platform
 import Store
+import Synchronization
 import Tags
 
-/// The music folder, its index, and the means to read its files.
-public struct Library: Sendable {
-    public let music: MusicFolder
+/// The music folder and the sources, their index, and the means to read their files.
+public final class Library: Sendable {
     public let songs: SongRepository
     public let tagReader: TagReader
     /// The tags that are taken from files.
     public let tags: TagSet
     let history: HistoryRepository
+    private let map: Mutex<SourceMap>
 
-    public init(music: MusicFolder, tags: TagSet, index: FilePath, history: HistoryRepository, tagReader: TagReader)
-        throws
-    {
-        self.music = music
+    public init(music: SourceMap, tags: TagSet, history: HistoryRepository, tagReader: TagReader) throws {
+        map = Mutex(music)
         self.tags = tags
         self.history = history
         self.tagReader = tagReader
-        songs = try SongRepository(at: index, origin: Self.origin(music, tags))
+        songs = try SongRepository(at: music.dataFolder.appending("index.db"), origin: "tags \(tags.rawValue)")
     }
 
-    /// Whether an earlier run has indexed songs of this folder.
-    public static func hasIndex(of music: MusicFolder, tags: TagSet, at index: FilePath) -> Bool {
-        SongRepository.hasSongs(at: index, origin: origin(music, tags))
-    }
+    /// As it is now.
+    public var music: SourceMap { map.withLock { $0 } }
 
-    private static func origin(_ music: MusicFolder, _ tags: TagSet) -> Text {
-        music.root.text + " tags \(tags.rawValue)"
-    }
+    func changeMap(_ change: (inout SourceMap) -> Void) { map.withLock { change(&$0) } }
 
     /// Reads a song that a local client names by its absolute path.
     public func song(outside uri: SongURI) async throws -> Song {

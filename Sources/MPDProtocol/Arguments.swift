@@ -15,6 +15,22 @@ public struct Arguments: Sendable {
 
     public mutating func nextIfPresent() -> Text? { remaining.popFirst() }
 
+    /// For text that will come back in replies, where clients cannot read a longer line.
+    public mutating func nextShort(leaving room: Int = 0) throws(Ack) -> Text {
+        let argument = try next()
+        guard argument.bytes.count + room <= Text.longestValue else {
+            throw Ack(.argument, "Text over the limit of \(Text.longestValue) bytes")
+        }
+        return argument
+    }
+
+    /// An optional argument that can only be this word.
+    public mutating func nextIs(_ word: Text) throws(Ack) -> Bool {
+        guard let argument = nextIfPresent() else { return false }
+        guard argument == word else { throw Ack(.argument, "Expected \"\(word)\", not \"\(argument)\"") }
+        return true
+    }
+
     public mutating func takeAll() -> [Text] {
         defer { remaining = [] }
         return Array(remaining)

@@ -2,6 +2,7 @@ import Model
 
 extension Filter {
     public static let maximumDepth = 256
+    public static let maximumConditions = 1024
 
     /// Reads any mix of expressions and `TYPE VALUE` pairs. `folding` is that of the command: none for `find`.
     public init(arguments: [Text], folding: TextCondition.Folding) throws(Ack) {
@@ -18,6 +19,9 @@ extension Filter {
             }
         } while !rest.isEmpty
         self = parts.count == 1 ? parts[0] : .all(parts)
+        guard conditionCount <= Self.maximumConditions else {
+            throw Ack(.argument, "Filter over the limit of \(Self.maximumConditions) conditions")
+        }
     }
 
     public init(expression: Text, folding: TextCondition.Folding) throws(Ack) {

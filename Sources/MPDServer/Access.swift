@@ -22,6 +22,9 @@ enum Peer: Equatable, Sendable {
 
     var isLocal: Bool { if case .local = self { true } else { false } }
 
+    /// Whether this is the server's own user, or root.
+    var isOwner: Bool { self == .local(user: 0) || self == .local(user: geteuid()) }
+
     var isOnThisMachine: Bool {
         guard case .network(let ip) = self else { return true }
         return Subnet.isLoopback(ip) || SocketAddress.attachedSubnets().contains { $0.address == ip }
@@ -30,7 +33,7 @@ enum Peer: Equatable, Sendable {
     /// Which files outside the library this peer may name; nil for none at all.
     var fileRule: (@Sendable (FileStatus) -> Bool)? {
         guard case .local(let user) = self else { return nil }
-        return { user == 0 || user == geteuid() || $0.owner == user || $0.permissions & S_IROTH != 0 }
+        return { [isOwner] in isOwner || $0.owner == user || $0.permissions & S_IROTH != 0 }
     }
 }
 

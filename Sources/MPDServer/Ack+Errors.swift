@@ -14,6 +14,7 @@ extension Ack {
         case let error as PlaybackError: self.init(error)
         case let error as PartitionError: self.init(error)
         case let error as PlaylistError: self.init(error.code, error.description)
+        case let error as SourceError: self.init(error.code, error.description)
         case let error as PatternError: self.init(.argument, error.description)
         case let error as TagError: self.init(error.isTransient ? .system : .noExist, error.description)
         case is NoSuchFolder: self.init(.noExist, "No such directory")
@@ -59,6 +60,17 @@ extension PlaylistError {
         case .exists: .exist
         case .tooLarge: .playlistMax
         case .malformed: .system
+        }
+    }
+}
+
+extension SourceError {
+    fileprivate var code: Ack.Code {
+        switch kind {
+        case .invalid: .argument
+        case .missing: .noExist
+        case .exists: .exist
+        case .refused: .permission
         }
     }
 }

@@ -59,15 +59,21 @@ extension Client {
     private func runList(marksEachReply: Bool) async throws {
         var list: [UInt8] = []
         defer { server.commandListBytes -= list.count }
-        let editsPartition = try await readList(into: &list)
+        let lastEdit = try await readList(into: &list)
         step = Step(isInList: true)
-        if editsPartition { await takeTurn() }
+        if lastEdit != nil { await takeTurn() }
+        defer { listResult = nil }
         var failure: (any Error)?
         do {
             var rest = list[...]
             while let end = rest.firstIndex(of: 0x0A) {
                 try await run(rest[..<end])
                 rest = rest[(end + 1)...]
+                if step.index == lastEdit {
+                    // What follows only reads, so it can be streamed while others have the turn.
+                    listResult = state
+                    try await commit()
+                }
                 if marksEachReply { reply.line("list_OK") }
                 step.index += 1
                 try await pace()
@@ -80,14 +86,14 @@ extension Client {
         if let failure { try report(failure) } else { reply.line("OK") }
     }
 
-    /// Returns whether any of the commands may change the partition.
-    private func readList(into list: inout [UInt8]) async throws -> Bool {
+    /// Returns the index of the last command that may change the partition.
+    private func readList(into list: inout [UInt8]) async throws -> Int? {
         let limit = permissions.isEmpty ? Self.listBytesWithoutPermission : server.settings.maximumCommandListSize
         let sharedLimit = max(Self.listBytesOverAllClients, server.settings.maximumCommandListSize)
-        var editsPartition = false
+        var (index, lastEdit): (Int, Int?) = (0, nil)
         while true {
             let line = try await nextRequestLine()
-            if line.elementsEqual("command_list_end".utf8) { return editsPartition }
+            if line.elementsEqual("command_list_end".utf8) { return lastEdit }
             let name = Text(bytes: Request.firstWord(of: line))
             if name == "idle" || name == "noidle" { throw ConnectionEnded() }
             let size = line.count + 1
@@ -98,8 +104,9 @@ extension Client {
                 throw ConnectionEnded()
             }
             if let command = Command.table[name], command.editsPartition, permissions.contains(command.permission) {
-                editsPartition = true
+                lastEdit = index
             }
+            index += 1
             list += line
             list.append(0x0A)
             server.commandListBytes += size

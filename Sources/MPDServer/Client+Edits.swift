@@ -11,7 +11,7 @@ extension Client {
     }
 
     /// The partition as this client sees it.
-    var state: PartitionState { draft?.state ?? partition.state }
+    var state: PartitionState { draft?.state ?? listResult ?? partition.state }
 
     @discardableResult
     func edit<Value>(_ change: (inout PartitionState) throws -> Value) async throws -> Value {

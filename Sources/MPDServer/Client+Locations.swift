@@ -10,6 +10,9 @@ extension Client {
     /// A safe path in the library, a stream's URL, or an absolute path that this client may read.
     /// With `prefersLibrary`, an absolute path inside the music folder gets its name in the library.
     func locate(_ argument: Text, prefersLibrary: Bool = false) async throws -> SongURI {
+        guard argument.bytes.count <= Text.longestValue else {
+            throw Ack(.argument, "URI over the limit of \(Text.longestValue) bytes")
+        }
         var uri = SongURI(argument)
         if uri.scheme == "file" {
             uri = SongURI(Text(bytes: argument.bytes.dropFirst("file://".utf8.count)))

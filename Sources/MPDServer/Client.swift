@@ -9,7 +9,7 @@ import Playback
 final class Client {
     /// A reply is handed to the socket in pieces of about this size.
     private static let flushSize = 64 << 10
-    /// For a command list whose replies wait for its commit.
+    /// For all the command lists whose replies wait for their commits, or have not been read since.
     private static let maximumHeldReply = 256 << 20
 
     let server: Server
@@ -28,6 +28,9 @@ final class Client {
     /// The command being run.
     var step = Step()
     var draft: Draft?
+    /// The partition as a command list left it, for the commands that follow its last edit.
+    var listResult: PartitionState?
+    var task: Task<Void, Never>?
 
     private var pendingChanges: Changes = []
     private var awaitedChanges: Changes?
@@ -55,13 +58,16 @@ final class Client {
 
     /// Long replies call this between batches. It waits for a slow reader, and lets other clients have their turn.
     func pace() async throws {
+        if reply.bytes.count < Self.flushSize { return }
         guard draft == nil else {
-            guard reply.bytes.count <= Self.maximumHeldReply else {
-                throw Ack(.system, "The replies of a command list that makes changes are limited to 256 MiB")
+            let held = server.clients.values.reduce(0) { $0 + $1.reply.bytes.count + $1.socket.unsentBytes }
+            guard held <= Self.maximumHeldReply else {
+                throw Ack(
+                    .system, "Replies that wait for a command list's last change are limited to 256 MiB for all clients"
+                )
             }
             return await Task.yield()
         }
-        if reply.bytes.count < Self.flushSize { return }
         try await flush()
         await Task.yield()
     }
@@ -76,7 +82,9 @@ final class Client {
 
     private func send() {
         socket.send(reply.bytes)
-        reply.bytes.removeAll(keepingCapacity: reply.bytes.count >= Self.flushSize || reply.bytes.capacity <= 4096)
+        reply.bytes.removeAll(
+            keepingCapacity: reply.bytes.capacity <= 4096
+                || (Self.flushSize..<8 * Self.flushSize).contains(reply.bytes.count))
     }
 
     // MARK: Idle

@@ -10,7 +10,7 @@ struct Command: Sendable {
         uniqueKeysWithValues: [
             connectionCommands, statusCommands, playbackCommands, optionCommands, queueEditCommands, queueQueryCommands,
             databaseCommands, fileCommands, playlistCommands, stickerCommands, outputCommands, partitionCommands,
-            messageCommands,
+            messageCommands, sourceCommands,
         ].joined().map { ($0.name, $0) })
 
     let name: Text

@@ -15,7 +15,10 @@ public final class Server {
     let stickers: StickerRepository
     let partitions: Partitions
     let artwork: Artwork
-    public let updater: Updater
+    let updater: Updater
+    let sources: SourceManager
+    /// The configured passwords, and the owner's.
+    let passwords: AccessRules
     let start = ContinuousClock.now
     /// Called when a client sends `kill`.
     public var onKill: () -> Void = {}
@@ -27,32 +30,43 @@ public final class Server {
     private var acceptors: [Acceptor] = []
     private var timeoutWatch: Task<Void, Never>?
 
-    public init(settings: Settings, library: Library, userData: UserData, partitions: Partitions) {
+    public init(
+        settings: Settings, ownerPassword: Text, library: Library, userData: UserData, updater: Updater,
+        sources: SourceManager, partitions: Partitions
+    ) {
+        var passwords = settings.access
+        passwords.passwords[ownerPassword] = .all
+        self.passwords = passwords
+        self.sources = sources
         self.settings = settings
         self.library = library
         self.partitions = partitions
         stickers = userData.stickers
         playlists = StoredPlaylists(
             repository: userData.playlists, folder: settings.playlistFolder, maximumLength: settings.maximumQueueLength,
-            savingPathsIn: settings.savesAbsolutePaths ? library.music : nil)
+            savesAbsolutePaths: settings.savesAbsolutePaths, library: library)
         artwork = Artwork(library: library)
-        updater = Updater(library: library)
+        self.updater = updater
         partitions.onChange = { [weak self] partition, changes in self?.announce(changes, in: partition) }
         updater.onChange = { [weak self] in self?.announce($0) }
-        updater.onLibraryChange = { change in
-            do { try await partitions.refresh(where: change.covers) } catch {
-                Log.warning("Failed to update the queue: \(error)")
-            }
+        updater.onLibraryChange = { [weak self, playlists] change in
+            try await partitions.follow(change)
+            if !change.moves.isEmpty, try await playlists.follow(change.moves) { self?.announce(.storedPlaylist) }
         }
     }
 
     public func accept(on sockets: [ListeningSocket]) {
-        acceptors += sockets.map { socket in Acceptor(socket) { [weak self] in self?.admit($0) } }
+        acceptors += sockets.map { socket in
+            Acceptor(socket) { [weak self] in self?.admit($0, isForOwner: socket.isForOwner) }
+        }
     }
 
     public func stop() async {
         for acceptor in acceptors { acceptor.stop() }
-        for client in clients.values { client.socket.close() }
+        for client in clients.values {
+            client.socket.close()
+            client.task?.cancel()
+        }
         updater.cancel()
         await partitions.close()
     }
@@ -79,8 +93,8 @@ public final class Server {
         }
     }
 
-    private func admit(_ file: File) {
-        guard let peer = Peer(of: file) else { return }
+    private func admit(_ file: File, isForOwner: Bool) {
+        guard let peer = Peer(of: file), peer.isOwner || !isForOwner else { return }
         let name = peer.isLocal ? "the local socket" : SocketAddress(of: file, isPeer: true)?.description ?? ""
         guard let permissions = settings.access.permissions(for: peer, attachedSubnets: SocketAddress.attachedSubnets)
         else {
@@ -96,11 +110,11 @@ public final class Server {
         }
         lastClientID += 1
         let id = lastClientID
-        let client = Client(server: self, socket: socket, peer: peer, permissions: permissions)
+        let client = Client(server: self, socket: socket, peer: peer, permissions: isForOwner ? .all : permissions)
         clients[id] = client
         Log.debug("Client \(id) connected from \(name)")
         watchTimeouts()
-        Task {
+        client.task = Task {
             await client.converse()
             socket.close()
             clients[id] = nil

@@ -24,6 +24,12 @@ public enum Folding {
         return spaced.split { $0 < 0x80 && !$0.isLetter && !$0.isDigit }
     }
 
+    /// The words, each followed by a space, which is how FTS5 is given them.
+    public static func spacedWords(in folded: [UInt8]) -> [UInt8] {
+        if isASCII(folded[...]) { return folded.map { $0.isLetter || $0.isDigit ? $0 : 0x20 } + [0x20] }
+        return words(in: folded).flatMap { $0 + [0x20] }
+    }
+
     private static func isASCII(_ text: ArraySlice<UInt8>) -> Bool { text.reduce(0, |) < 0x80 }
 
     /// `replacement` is asked about each character beyond ASCII; nil keeps it.

@@ -1,9 +1,15 @@
 import CPCRE2
 import Model
 
+/// A filter that cannot be evaluated.
 public struct PatternError: Error, CustomStringConvertible {
-    public let description: String
+    static let tooSlow = PatternError(
+        description: "The search is over the limit of \(SongMatcher.timeLimit.components.seconds) s of work")
 
+    public let description: String
+}
+
+extension PatternError {
     fileprivate init(_ context: String, code: Int32) {
         var message = [UInt8](repeating: 0, count: 256)
         let size = max(0, Int(pcre2_get_error_message_8(code, &message, message.count)))

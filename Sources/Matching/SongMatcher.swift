@@ -9,7 +9,11 @@ public struct SongMatcher: Sendable {
         case property(@Sendable (Song, _ priority: UInt8) -> Bool)
     }
 
+    /// Far more than any sound search of a million songs takes, and what clients wait at most.
+    public static let timeLimit = Duration.seconds(30)
+
     private let test: Test
+    private var deadline = ContinuousClock.now + timeLimit
 
     /// The tags that decide the answer, or nil if anything else about a song does.
     public let decidingTags: TagSet?
@@ -20,8 +24,17 @@ public struct SongMatcher: Sendable {
     }
 
     public func matches(_ song: Song, priority: UInt8 = 0) throws(PatternError) -> Bool {
-        try Self.evaluate(test, on: song, priority: priority)
+        if case .all(let parts) = test, parts.isEmpty { return true }
+        try checkTime()
+        return try Self.evaluate(test, on: song, priority: priority)
     }
+
+    public func checkTime() throws(PatternError) {
+        guard .now < deadline, !Task.isCancelled else { throw PatternError.tooSlow }
+    }
+
+    /// Time spent waiting for a client does not count against the search.
+    public mutating func extendTime(by wait: Duration) { deadline += wait }
 
     private static func evaluate(_ test: Test, on song: Song, priority: UInt8) throws(PatternError) -> Bool {
         switch test {

@@ -16,6 +16,14 @@ public indirect enum Filter: Equatable, Sendable {
         if case .all(let parts) = self { parts.flatMap(\.conjuncts) } else { [self] }
     }
 
+    public var conditionCount: Int {
+        switch self {
+        case .not(let inner): inner.conditionCount
+        case .all(let parts): parts.reduce(0) { $0 + $1.conditionCount }
+        default: 1
+        }
+    }
+
     /// Lets each positive, case-blind `any contains` term match by word prefixes too.
     public func widened(isNegated: Bool = false) -> Filter {
         switch self {

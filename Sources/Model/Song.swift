@@ -10,6 +10,8 @@ public struct Song: Equatable, Sendable {
         public var range = TimeRange.whole
         public var modified: Timestamp?
         public var added: Timestamp?
+        /// Whether the sound is read from the copy in the data folder.
+        public var isCopy = false
 
         public init(uri: SongURI, metadata: Metadata = Metadata()) {
             self.uri = uri
@@ -30,7 +32,8 @@ public struct Song: Equatable, Sendable {
         @inlinable static var audioFileSize: Int { 48 }
         @inlinable static var sample: Int { 52 }
         @inlinable static var channels: Int { 53 }
-        @inlinable static var size: Int { 54 }
+        @inlinable static var isCopy: Int { 54 }
+        @inlinable static var size: Int { 55 }
         @inlinable static var absent: Int64 { .min }
     }
 
@@ -53,6 +56,7 @@ public struct Song: Equatable, Sendable {
         append(UInt32(audioFile.count))
         append(metadata.format?.sample.rawValue ?? 0)
         append(UInt8(clamping: metadata.format?.channels ?? 0))
+        append(UInt8(fields.isCopy ? 1 : 0))
         bytes += uri
         bytes += audioFile
         for item in metadata.tags {
@@ -83,6 +87,7 @@ public struct Song: Equatable, Sendable {
         fields.range = range
         fields.modified = modified
         fields.added = added
+        fields.isCopy = isCopy
         return fields
     }
 
@@ -96,6 +101,7 @@ public struct Song: Equatable, Sendable {
     public var uri: SongURI { SongURI(Text(bytes: uriBytes)) }
     public var audioFile: SongURI { uriEnd == tagsOffset ? uri : SongURI(Text(bytes: packed[uriEnd..<tagsOffset])) }
 
+    public var isCopy: Bool { packed[Layout.isCopy] != 0 }
     @inlinable public var modified: Timestamp? { number(at: Layout.modified) }
     @inlinable public var added: Timestamp? { number(at: Layout.added) }
     @inlinable public var range: TimeRange {

@@ -71,4 +71,11 @@ public enum LibraryEntry: Equatable, Sendable {
     case song(Song)
     case folder(SongURI, modified: Timestamp)
     case playlist(SongURI, modified: Timestamp)
+
+    public var uri: SongURI {
+        switch self {
+        case .song(let song): song.uri
+        case .folder(let uri, _), .playlist(let uri, _): uri
+        }
+    }
 }

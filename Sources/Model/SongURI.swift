@@ -21,7 +21,9 @@ public struct SongURI: Hashable, Sendable, CustomStringConvertible, ExpressibleB
     }
 
     /// Whether this is a URL that can be played.
-    public var isStream: Bool { scheme.map(Self.streamSchemes.contains) ?? false }
+    public var isStream: Bool {
+        scheme.map(Self.streamSchemes.contains) == true && text.bytes.count <= Text.longestValue
+    }
     public static let streamSchemes: [Text] = ["http", "https"]
 
     /// Whether this is a relative path that cannot lead out of the folder it starts in.

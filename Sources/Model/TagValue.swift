@@ -13,6 +13,9 @@ public struct TagValue: Hashable, Sendable {
 }
 
 extension Text {
+    /// The most that fits into a line of a reply, whatever its key.
+    public static let longestValue = TagValue.maximumSize
+
     /// With spaces for control characters, and cut at a character boundary if it has more than `limit` bytes.
     public func asLine(limit: Int) -> Text {
         var bytes = bytes

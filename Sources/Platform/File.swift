@@ -76,6 +76,11 @@ public final class File: Sendable {
         }
     }
 
+    public func setModificationTime(asIn other: FileStatus) throws(SystemError) {
+        let time = timespec(tv_sec: time_t(other.modified), tv_nsec: other.modifiedNanoseconds)
+        try systemCall("Failed to write \(name)") { futimens(descriptor, [time, time]) }
+    }
+
     public func synchronize() throws(SystemError) {
         try systemCall("Failed to write \(name)") { fsync(descriptor) }
     }

@@ -66,15 +66,21 @@ public final class Partition {
         if draft.mustBeStored { publish(draft) }
     }
 
-    /// Brings the queue's songs within `scope` up to date with the library.
-    func refresh(where isInScope: @escaping @Sendable (SongURI) -> Bool) async throws {
+    /// Brings the queue's songs up to date with the library.
+    func follow(_ update: LibraryChange) async throws {
         let (entries, songs) = (state.queue.entries, environment.songs)
         let differences = try await Task.detached {
             var differences: [QueueEntry.ID: Song?] = [:]
             for batch in entries.elements(in: entries.indices).batches(of: 4096) {
-                let local = batch.filter { $0.song.uri.isInLibrary && isInScope($0.song.uri) }
-                for (entry, song) in zip(local, try await songs.songs(local.map(\.song.uri)))
-                where song.map(entry.refreshed) != entry {
+                let affected = batch.filter { entry in
+                    let uri = entry.song.uri
+                    return update.removed.contains(uri) || update.moves[uri] != nil
+                        || uri.isInLibrary && update.scope.covers(uri)
+                }
+                let known = try await songs.songs(affected.map { update.moves[$0.song.uri] ?? $0.song.uri })
+                // A song that the index merely lacks stays: it may belong to a folder that is not being served.
+                for (entry, song) in zip(affected, known)
+                where song.map({ entry.refreshed(with: $0) != entry }) ?? update.removed.contains(entry.song.uri) {
                     differences[entry.id] = .some(song)
                 }
             }

@@ -94,26 +94,25 @@ extension PartitionState {
         mustBeStored = true
     }
 
-    public mutating func setPriority(_ priority: UInt8, in range: Range<Int>) throws(PlaybackError) {
-        let range = try clipped(range)
-        var entries = queue.entries.elements(in: range)
+    /// The ranges must lie within the queue.
+    public mutating func setPriority(_ priority: UInt8, in ranges: [Range<Int>]) {
+        let (currentID, currentPriority) = (currentEntry?.id, currentEntry?.priority ?? 0)
         var changed: [(entry: QueueEntry, hasRisen: Bool)] = []
-        var runStart: Int?
-        // Entries that have the priority already must not show in `plchanges`, so each run of others is one edit.
-        for index in 0...entries.count {
-            if index < entries.count, entries[index].priority != priority {
-                let hasRisen = priority > max(entries[index].priority, currentEntry?.priority ?? 0)
-                entries[index].priority = priority
-                changed.append((entries[index], hasRisen))
-                runStart = runStart ?? index
-            } else if let start = runStart.take() {
+        for range in ranges.withoutOverlaps {
+            (queue.isTouched, mustBeStored) = (true, true)
+            // Entries that have the priority already must not show in `plchanges`, so each run of others is one edit.
+            for run in queue.entries.elements(in: range).split(whereSeparator: { $0.priority == priority }) {
+                var entries = Array(run)
+                for index in entries.indices {
+                    let hasRisen = priority > max(entries[index].priority, currentPriority)
+                    entries[index].priority = priority
+                    changed.append((entries[index], hasRisen))
+                }
                 queue.apply(
-                    .replace(range.lowerBound + start..<range.lowerBound + index, with: Array(entries[start..<index])))
+                    .replace(range.lowerBound + run.startIndex..<range.lowerBound + run.endIndex, with: entries))
             }
         }
-        let currentID = currentEntry?.id
-        order?.reprioritize(changed, current: currentID)
-        if !range.isEmpty { (queue.isTouched, mustBeStored) = (true, true) }
+        if !changed.isEmpty { order?.reprioritize(changed, current: currentID) }
     }
 
     public mutating func setRange(_ range: TimeRange, of id: QueueEntry.ID) throws(PlaybackError) {

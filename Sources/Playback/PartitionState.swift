@@ -31,6 +31,8 @@ public struct PartitionState: Sendable {
     var random: SeededGenerator
     /// Songs that have failed since one last played through.
     var failures = 0
+    /// Songs without any length that have ended since one with a length did.
+    var emptySongs = 0
     /// What to announce once this state is published.
     var changes: Changes = []
     /// Whether this state must not take effect unless it is stored. Playback and volume go on with a full disk.

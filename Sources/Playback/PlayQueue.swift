@@ -19,16 +19,21 @@ public struct PlayQueue: Sendable {
     public var count: Int { entries.count }
     public subscript(position: Int) -> QueueEntry { entries[position] }
 
-    public func position(of id: QueueEntry.ID) -> Int? { entries.firstIndex { $0.id == id } }
+    public func position(of id: QueueEntry.ID) -> Int? {
+        // Ids rise along a queue that was only added to, so bisecting mostly finds it.
+        var span = entries.indices
+        while !span.isEmpty {
+            let middle = (span.lowerBound + span.upperBound) / 2
+            if entries[middle].id == id { return middle }
+            span = entries[middle].id < id ? middle + 1..<span.upperBound : span.lowerBound..<middle
+        }
+        return entries.firstIndex { $0.id == id }
+    }
 
     /// The positions that changed after `version`, in order. A version from the future is from before a restart.
     public func positions(changedSince version: Int) -> [Range<Int>] {
         if version > self.version { return [entries.indices] }
-        let changed = history.filter { $0.version > version }.map { $0.positions.clamped(to: entries.indices) }
-        return changed.sorted { $0.lowerBound < $1.lowerBound }.reduce(into: []) { merged, range in
-            let start = max(range.lowerBound, merged.last?.upperBound ?? 0)
-            if start < range.upperBound { merged.append(start..<range.upperBound) }
-        }
+        return history.filter { $0.version > version }.map { $0.positions.clamped(to: entries.indices) }.withoutOverlaps
     }
 
     /// Returns the entries with their new ids.
@@ -95,5 +100,15 @@ public struct PlayQueue: Sendable {
             }
         }
         return entries.elements(in: entries.indices)
+    }
+}
+
+extension [Range<Int>] {
+    /// The same numbers, each once and in order.
+    var withoutOverlaps: Self {
+        sorted { $0.lowerBound < $1.lowerBound }.reduce(into: []) { merged, range in
+            let start = Swift.max(range.lowerBound, merged.last?.upperBound ?? 0)
+            if start < range.upperBound { merged.append(start..<range.upperBound) }
+        }
     }
 }

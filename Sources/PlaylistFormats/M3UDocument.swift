@@ -5,7 +5,7 @@ public struct M3UDocument: Sendable {
     private struct Item {
         /// The comments, directives and blank lines since the previous entry.
         var preamble: [Text] = []
-        let location: Text
+        var location: Text
     }
 
     /// Directives that describe the next entry, and are removed with it.
@@ -64,6 +64,9 @@ public struct M3UDocument: Sendable {
             trailer.insert(contentsOf: comments, at: 0)
         }
     }
+
+    /// The entry keeps its directives.
+    public mutating func setLocation(at index: Int, to location: Text) { items[index].location = Self.spelling(of: location) }
 
     /// `destination` is where the range starts afterwards. Both must lie within `entries`.
     public mutating func move(_ range: Range<Int>, to destination: Int) {

@@ -1,5 +1,6 @@
 import Audio
 import Configuration
+import Glibc
 import Library
 import MPDServer
 import Model
@@ -18,20 +19,32 @@ struct Application {
 
     func run() async throws {
         let (stopRequests, stopper) = AsyncStream.makeStream(of: Void.self)
-        let signals = Process.onTermination { stopper.yield() }
+        let signals = [
+            Process.on(SIGTERM) { stopper.yield() }, Process.on(SIGINT) { stopper.yield() },
+            // logrotate sends this, and so does a terminal that closes.
+            Process.on(SIGHUP) { [launch] in if launch.endsOnHangUp { stopper.yield() } else { launch.openLog() } },
+        ]
         defer { withExtendedLifetime(signals) {} }
 
         let userData = try UserData(at: settings.dataFolder.appending("user.db"))
         let library = try await openLibrary(history: userData.history)
-        launch.openLogAndPIDFile()
-        for notice in settings.notices { Log.info(notice) }
+        let updater = Updater(library: library)
+        let sources = SourceManager(library: library, repository: userData.sources, updater: updater)
+        try await sources.start(configured: settings.sources)
         let partitions = try await Partitions(
             configured: settings.partitions, environment: environment(library, userData))
-        let server = Server(settings: settings, library: library, userData: userData, partitions: partitions)
+        let server = Server(
+            settings: settings, ownerPassword: try launch.ownerPassword(), library: library, userData: userData,
+            updater: updater, sources: sources, partitions: partitions)
         server.onKill = { stopper.yield() }
+
+        // From here on the start cannot fail; until here, its errors have reached the terminal.
+        launch.writePIDFile()
+        launch.openLog()
+        for notice in settings.notices { Log.info(notice) }
         greet()
         // The scan starts first, so that the first `status` already shows it.
-        if try await !library.songs.isComplete() || settings.updatesAutomatically { try server.updater.update(.root) }
+        await updater.start(watches: settings.updatesAutomatically)
         server.accept(on: launch.sockets)
 
         for await _ in stopRequests { break }
@@ -41,27 +54,27 @@ struct Application {
     }
 
     private func openLibrary(history: HistoryRepository) async throws -> Library {
-        let music = MusicFolder(
-            root: settings.musicFolder, followsInsideLinks: settings.followsInsideSymlinks,
-            followsOutsideLinks: settings.followsOutsideSymlinks)
-        let index = settings.dataFolder.appending("index.db")
-        // A mistyped folder must not cost the index of the right one, so this comes before the index is opened.
-        // A known folder that is missing is a disk that is away.
-        if settings.musicFolderIsRequired, !Library.hasIndex(of: music, tags: settings.tags, at: index) {
+        var music = SourceMap(root: settings.musicFolder, dataFolder: settings.dataFolder)
+        music.followsInsideLinks = settings.followsInsideSymlinks
+        music.followsOutsideLinks = settings.followsOutsideSymlinks
+        let library = try Library(music: music, tags: settings.tags, history: history, tagReader: TagReader())
+        // A folder that has been served before and is missing now is a disk that is away, not a typing mistake.
+        if settings.musicFolderIsRequired, (try? await library.songs.indexedRoot()) != music.root {
             do {
-                _ = try music.root.items { _ in false }
+                _ = try Folder(music.root)
             } catch {
                 throw StartError(
                     "cannot read the music folder \(music.root): \(error.reason); name a folder that holds your music")
             }
         }
-        return try Library(music: music, tags: settings.tags, index: index, history: history, tagReader: TagReader())
+        return library
     }
 
     private func environment(_ library: Library, _ userData: UserData) -> PlaybackEnvironment {
         var environment = PlaybackEnvironment(
             queues: userData.queues, songs: library.songs,
-            outputs: launch.outputs.isEmpty ? [(Output.standard(), true)] : launch.outputs, source: library.music.source
+            outputs: launch.outputs.isEmpty ? [(Output.standard(), true)] : launch.outputs,
+            source: { library.music.audio(of: $0) }
         )
         environment.replayGain = settings.replayGain
         environment.maximumQueueLength = settings.maximumQueueLength
@@ -71,7 +84,7 @@ struct Application {
 
     private func greet() {
         Log.info("rondo \(Invocation.version) serves \(settings.musicFolder)")
-        Log.info("Listening on \(launch.sockets.map(\.description).joined(separator: ", "))")
+        Log.info("Listening on \(launch.sockets.filter { !$0.isForOwner }.map(\.description).joined(separator: ", "))")
         if !launch.sockets.contains(where: \.isPublic) {
             Log.info("Only this machine can connect. To let a phone on your network in, start with --listen any")
         }

@@ -2,6 +2,7 @@ import Audio
 import Configuration
 import Glibc
 import MPDServer
+import Model
 import Platform
 
 /// What the server takes from the system before it opens any data: sockets, its identity, and the data folder's lock.
@@ -9,10 +10,13 @@ struct Launch: Sendable {
     let settings: Settings
     let outputs: [(output: Output, startsEnabled: Bool)]
     let sockets: [ListeningSocket]
+    /// Whether the server lives in a terminal, and so ends with it.
+    let endsOnHangUp: Bool
     private let lock: File
 
     init(_ settings: Settings, environment: [String: String]) throws {
         self.settings = settings
+        endsOnHangUp = Log.isTerminal && settings.logFile == nil
         Log.setVerbose(settings.isVerbose)
         signal(SIGPIPE, SIG_IGN)
         // Past a limit on file sizes, a write is to fail like any other.
@@ -21,7 +25,7 @@ struct Launch: Sendable {
         outputs = try settings.outputs.map { (try Output($0), $0.isEnabled) }
 
         let inherited = ListeningSocket.inherited(environment: environment)
-        sockets = inherited.isEmpty ? try ListeningSocket.open(settings.listen) : inherited
+        let sockets = inherited.isEmpty ? try ListeningSocket.open(settings.listen) : inherited
         do {
             try Process.dropPrivileges(user: settings.user, group: settings.group)
             lock = try Self.lock(settings.dataFolder)
@@ -29,19 +33,30 @@ struct Launch: Sendable {
             for socket in sockets { socket.removeFile() }
             throw error
         }
+        self.sockets = sockets + ListeningSocket.forOwner(beside: sockets, dataFolder: settings.dataFolder)
     }
 
-    /// Called once the start can no longer fail, so that its errors reach the terminal.
-    func openLogAndPIDFile() {
-        do {
-            if let path = settings.pidFile {
-                try File(path, flags: O_WRONLY | O_CREAT | O_TRUNC).write(Array("\(getpid())\n".utf8))
-            }
-        } catch {
+    /// The first start makes one up.
+    func ownerPassword() throws -> Text {
+        let path = settings.dataFolder.appending("owner-password")
+        let stored = try? File(reading: path).readAll(limit: 1 << 20).split { $0 <= 0x20 }.first
+        if let password = stored.flatMap({ Text(validating: $0) }) { return password }
+        let password = Text(String((0..<24).compactMap { _ in "abcdefghjkmnpqrstuvwxyz23456789".randomElement() }))
+        let file = try File(path, flags: O_WRONLY | O_CREAT | O_TRUNC, mode: 0o600)
+        try file.write(password.bytes + [0x0A])
+        return password
+    }
+
+    func writePIDFile() {
+        guard let path = settings.pidFile else { return }
+        do { try File(path, flags: O_WRONLY | O_CREAT | O_TRUNC).write(Array("\(getpid())\n".utf8)) } catch {
             Log.warning("\(error)")
         }
+    }
+
+    func openLog() {
+        guard let path = settings.logFile else { return }
         do {
-            guard let path = settings.logFile else { return }
             let file = try File(path, flags: O_WRONLY | O_CREAT | O_APPEND)
             if Log.isTerminal { Log.info("Logging to \(path)") }
             dup2(file.descriptor, STDERR_FILENO)

@@ -65,14 +65,12 @@ enum Process {
         }
     }
 
-    /// Calls `handler` on the event loop for SIGTERM and SIGINT, as long as the result is kept.
-    static func onTermination(_ handler: @escaping @EventLoop () -> Void) -> [any DispatchSourceSignal] {
-        [SIGTERM, SIGINT].map { number in
-            signal(number, SIG_IGN)
-            let source = DispatchSource.makeSignalSource(signal: number, queue: EventLoop.queue)
-            source.setEventHandler(handler: EventLoop.handler(handler))
-            source.activate()
-            return source
-        }
+    /// Calls `handler` on the event loop, as long as the result is kept.
+    static func on(_ number: Int32, _ handler: @escaping @EventLoop () -> Void) -> any DispatchSourceSignal {
+        signal(number, SIG_IGN)
+        let source = DispatchSource.makeSignalSource(signal: number, queue: EventLoop.queue)
+        source.setEventHandler(handler: EventLoop.handler(handler))
+        source.activate()
+        return source
     }
 }

@@ -60,7 +60,7 @@ func entries(_ numbers: some Sequence<Int>) -> [QueueEntry] {
                     let shuffled = range.map { Int(state.queue[$0].song.uri.description.dropLast(5))! }
                     try #require(shuffled.sorted() == model[range].sorted())
                     model.replaceSubrange(range, with: shuffled)
-                case 7: try state.setPriority(UInt8(number(below: 3)), in: range)
+                case 7: state.setPriority(UInt8(number(below: 3)), in: [range])
                 case 8: state.setOptions { ($0.isRandom, $0.repeats) = (number(below: 2) == 0, number(below: 2) == 0) }
                 case 9 where !range.isEmpty: try state.play(at: start)
                 case 10 where state.transport != .stop:

@@ -33,3 +33,6 @@ void rondo_trim_heap(void);
 
 /// Reads all of `text` by a strptime format, in UTC unless it gives an offset. Returns whether it matched.
 bool rondo_parse_time(const char *text, const char *format, time_t *result);
+
+/// The magic number of the file system that holds `path`, or 0.
+unsigned rondo_file_system_type(const char *path);

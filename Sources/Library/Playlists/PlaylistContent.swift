@@ -31,6 +31,10 @@ public struct PlaylistContent: Sendable {
     /// Where relative paths start; nil for a stored playlist.
     var folder: SongURI?
     var isCueSheet = false
+
+    fileprivate func queueEntry(at index: Int, playing song: Song) -> QueueEntry {
+        isCueSheet ? QueueEntry(song.playing(entries[index]), overrides: [.range, .tags]) : QueueEntry(song)
+    }
 }
 
 /// What a playlist's entry has turned out to mean.
@@ -57,8 +61,10 @@ extension Library {
 
     /// A sheet inside a song is about that song, whatever file it names.
     private func embeddedCueSheet(of uri: SongURI) async throws -> [PlaylistEntry] {
-        let isKnown = uri.isAbsolute ? true : try await songs.song(uri) != nil
-        let comments = isKnown ? try? await tagReader.comments(of: music.path(of: uri)) : nil
+        guard let song = uri.isAbsolute ? Song(uri: uri) : try await songs.song(uri) else {
+            throw PlaylistError.missing
+        }
+        let comments = try? await tagReader.comments(of: music.path(of: song))
         guard let sheet = comments?.first(where: { $0.name.lowercasedASCII == "cuesheet" }) else {
             throw PlaylistError.missing
         }
@@ -68,7 +74,7 @@ extension Library {
     }
 
     func playlistFile(_ uri: SongURI, format: PlaylistFormat) async throws -> [PlaylistEntry] {
-        try await runBlocking {
+        try await runBlocking { [music] in
             let content = try File(reading: music.reachablePath(of: uri)).readAll(limit: PlaylistContent.fileSizeLimit)
             return try format.parse(content, named: uri)
         }
@@ -79,15 +85,8 @@ extension Library {
     public func resolve(_ playlist: PlaylistContent, mayRead: (@Sendable (FileStatus) -> Bool)?) async throws
         -> [PlaylistItem]
     {
-        let root = music.root.text
-        let candidates = playlist.entries.map { entry in
-            guard let folder = playlist.folder, folder.isAbsolute else {
-                return PlaylistLocation.candidates(for: entry.location, in: playlist.folder, musicFolder: root)
-            }
-            let location = SongURI(entry.location)
-            let absolute = location.isInLibrary ? folder.appending(entry.location) : location
-            return PlaylistLocation.candidates(for: absolute.text, in: nil, musicFolder: root)
-        }
+        let map = music
+        let candidates = playlist.entries.map { map.candidates(for: $0.location, in: playlist.folder) }
         let firstChoices = try await songs.songs(candidates.map { $0.first ?? .root })
         var neighbours: (songs: [Song], targets: CueTargets)?
         var items: [PlaylistItem] = []
@@ -103,13 +102,26 @@ extension Library {
                 }
                 song = neighbours?.targets.index(for: entry.location).flatMap { neighbours?.songs[$0] }
             }
-            let name = candidates[index].first ?? SongURI(entry.location.asLine(limit: TagValue.maximumSize))
-            let queued = song.map {
-                playlist.isCueSheet ? QueueEntry($0.playing(entry), overrides: [.range, .tags]) : QueueEntry($0)
-            }
+            let name = SongURI((candidates[index].first?.text ?? entry.location).asLine(limit: Text.longestValue))
+            let queued = song.map { playlist.queueEntry(at: index, playing: $0) }
             items.append(PlaylistItem(entry: queued ?? QueueEntry(Song(uri: name)), isFound: song != nil))
         }
+        try await resolveLoosely(&items, of: playlist, candidates: candidates)
         return items
+    }
+
+    /// Windows and macOS write paths in whatever letter case and spelling of accents; both find the file there.
+    private func resolveLoosely(_ items: inout [PlaylistItem], of playlist: PlaylistContent, candidates: [[SongURI]])
+        async throws
+    {
+        let attempts = items.indices.filter { !items[$0].isFound }.flatMap { index in
+            candidates[index].filter(\.isInLibrary).map { (index: index, uri: $0) }
+        }
+        if attempts.isEmpty { return }
+        for case ((let index, _), let song?) in zip(attempts, try await songs.songs(resembling: attempts.map(\.uri)))
+        where !items[index].isFound {
+            items[index] = PlaylistItem(entry: playlist.queueEntry(at: index, playing: song), isFound: true)
+        }
     }
 
     private func song(_ uri: SongURI, for entry: PlaylistEntry, mayRead: (@Sendable (FileStatus) -> Bool)?) async throws
@@ -119,7 +131,8 @@ extension Library {
             return Song(Song.Fields(uri: uri, metadata: Metadata(tags: entry.tags, length: entry.length)))
         }
         guard uri.isAbsolute else { return try await songs.song(uri) }
-        guard let mayRead, (try? await runBlocking { try mayRead(music.path(of: uri).status()) }) == true else {
+        guard let mayRead, (try? await runBlocking { [music] in try mayRead(music.path(of: uri).status()) }) == true
+        else {
             return nil
         }
         return try? await song(outside: uri)
@@ -129,5 +142,18 @@ extension Library {
 extension PlaylistFormat {
     fileprivate func parse(_ content: [UInt8], named uri: SongURI) throws(PlaylistError) -> [PlaylistEntry] {
         do { return try parse(content) } catch { throw .malformed(name: uri.text, cause: error) }
+    }
+}
+
+extension SourceMap {
+    /// What a playlist in `folder` may mean by `location`, best first.
+    func candidates(for location: Text, in folder: SongURI?) -> [SongURI] {
+        // Outside the library, a relative path can only be understood as the absolute one that it stands for.
+        let isOutside = folder?.isAbsolute == true
+        let location =
+            isOutside && SongURI(location).isInLibrary ? folder?.appending(location).text ?? location : location
+        return PlaylistLocation.candidates(for: location, in: isOutside ? nil : folder, musicFolder: root.text).map {
+            $0.isAbsolute ? libraryURI(for: $0) ?? $0 : $0
+        }
     }
 }

@@ -13,10 +13,10 @@ struct PlaylistFolder: Sendable {
     var isAvailable: Bool { (try? path.status().kind) == .folder }
 
     func names() throws(SystemError) -> [Text] {
-        try path.items { $0.text.hasSuffix(Self.suffix) }.compactMap { item in
+        try path.items { name, _ in name.text.hasSuffix(Self.suffix) }.compactMap { item in
             let name = item.name.text
             guard name.hasSuffix(Self.suffix), name != Self.suffix, !name.hasPrefix("._"),
-                (try? item.status.get().kind) == .file
+                item.kind == .file
             else { return nil }
             return Text(bytes: name.bytes.dropLast(Self.suffix.bytes.count))
         }

@@ -21,23 +21,26 @@ public actor StoredPlaylists {
     private let repository: PlaylistRepository
     private let folder: PlaylistFolder?
     private let maximumLength: Int
-    /// Set if songs are saved by their absolute paths.
-    private let absoluteBase: MusicFolder?
+    private let savesAbsolutePaths: Bool
+    private let library: Library
 
     public nonisolated var unownedExecutor: UnownedSerialExecutor { executor.asUnownedSerialExecutor() }
 
     public init(
-        repository: PlaylistRepository, folder: FilePath?, maximumLength: Int, savingPathsIn music: MusicFolder?
+        repository: PlaylistRepository, folder: FilePath?, maximumLength: Int, savesAbsolutePaths: Bool,
+        library: Library
     ) {
         self.repository = repository
         self.folder = folder.map(PlaylistFolder.init)
         self.maximumLength = maximumLength
-        absoluteBase = music
+        self.savesAbsolutePaths = savesAbsolutePaths
+        self.library = library
     }
 
     /// The name must do for a file, with its suffix.
     public static func isValid(name: Text) -> Bool {
-        (1...251).contains(name.bytes.count) && !name.bytes.contains { $0 == "/" || $0.isControl }
+        (1...251).contains(name.bytes.count) && !name.hasPrefix("._")
+            && !name.bytes.contains { $0 == "/" || $0.isControl }
     }
 
     public func list() async throws -> [(name: Text, modified: Timestamp)] {
@@ -66,7 +69,7 @@ public actor StoredPlaylists {
     }
 
     public func save(_ songs: [SongURI], as name: Text, mode: SaveMode) async throws {
-        try await edit(name) { length in
+        try await edit(name, replacesAll: mode == .replace) { length in
             guard (length == nil) == (mode == .create) else { throw length == nil ? PlaylistError.missing : .exists }
             let length = length ?? 0
             return .replace((mode == .append ? length : 0)..<length, with: songs.map(location))
@@ -83,7 +86,7 @@ public actor StoredPlaylists {
     }
 
     public func remove(_ range: Range<Int>, from name: Text) async throws {
-        try await edit(name) { length in
+        try await edit(name, replacesAll: range == .everything) { length in
             guard let length else { throw PlaylistError.missing }
             guard range.lowerBound <= length else { throw PlaylistError.badIndex }
             return .replace(range.clamped(to: 0..<length), with: [])
@@ -118,6 +121,41 @@ public actor StoredPlaylists {
         }
     }
 
+    /// Has the entries follow songs that have moved. Returns whether any playlist has changed.
+    public func follow(_ moves: [SongURI: SongURI]) async throws -> Bool {
+        let map = library.music
+        func newLocation(of entry: PlaylistEntry) -> Text? {
+            guard let old = map.candidates(for: entry.location, in: nil).first, let new = moves[old] else { return nil }
+            return SongURI(entry.location).isAbsolute ? map.path(of: new).text : new.text
+        }
+        var hasChanged = false
+        for (name, _) in try await list() {
+            try await turn.run {
+                guard (try? await synchronizedLength(of: name)) != nil else { return }
+                var entries = try await repository.entries(of: name)
+                let changes = entries.indices.compactMap { index in
+                    newLocation(of: PlaylistEntry(location: entries[index].location)).map {
+                        (index: index, location: $0)
+                    }
+                }
+                if changes.isEmpty { return }
+                hasChanged = true
+                guard let folder else {
+                    for (index, location) in changes { entries[index].location = location }
+                    return try await repository.store(
+                        Header(name: name, modified: .now, fileStamp: nil), entries: entries)
+                }
+                var document = try folder.read(name)
+                for (index, entry) in document.entries.enumerated() {
+                    if let location = newLocation(of: entry) { document.setLocation(at: index, to: location) }
+                }
+                try folder.write(document, to: name)
+                try await copy(document, as: folder.header(of: name))
+            }
+        }
+        return hasChanged
+    }
+
     private func exists(_ name: Text) async throws -> Bool {
         do {
             return try await synchronizedLength(of: name) != nil
@@ -127,17 +165,24 @@ public actor StoredPlaylists {
     }
 
     private func location(of song: SongURI) -> Text {
-        song.isInLibrary ? absoluteBase?.path(of: song).text ?? song.text : song.text
+        savesAbsolutePaths && song.isInLibrary ? library.music.path(of: song).text : song.text
     }
 
     /// `decide` is given the playlist's length, or nil if it does not exist.
-    private func edit(_ name: Text, _ decide: (Int?) throws -> Edit?) async throws {
+    private func edit(_ name: Text, replacesAll: Bool = false, _ decide: (Int?) throws -> Edit?) async throws {
         guard Self.isValid(name: name) else { throw PlaylistError.badName }
         try await turn.run {
             if let folder, !folder.isAvailable, try await repository.headers().allSatisfy({ $0.fileStamp == nil }) {
                 try folder.path.createFolder()
             }
-            let length = try await synchronizedLength(of: name)
+            var length: Int?
+            do {
+                length = try await synchronizedLength(of: name)
+            } catch PlaylistError.malformed where replacesAll {
+                // Nothing of the file is wanted, so it need not be readable; it is written as a new one.
+                guard let folder, let edit = try decide(0) else { return }
+                return try await apply(edit, toFile: name, length: nil, in: folder)
+            }
             guard let edit = try decide(length) else { return }
             if case .replace(let range, let new) = edit, new.count > range.count,
                 (length ?? 0) - range.count + new.count > maximumLength
@@ -158,11 +203,14 @@ public actor StoredPlaylists {
         case .replace(let range, let locations):
             let tail = try await repository.entries(of: name, in: range.upperBound..<Int.max)
             try await repository.store(
-                header, entries: locations.map { Entry(location: $0) } + tail, from: range.lowerBound)
+                header, entries: locations.map { Entry(location: $0) } + tail, in: range.lowerBound..<Int.max)
         case .move(let range, let destination):
-            var entries = try await repository.entries(of: name)
-            entries.move(range, to: destination)
-            try await repository.store(header, entries: entries)
+            let span = min(range.lowerBound, destination)..<max(range.upperBound, destination + range.count)
+            var entries = try await repository.entries(of: name, in: span)
+            entries.move(
+                range.lowerBound - span.lowerBound..<range.upperBound - span.lowerBound,
+                to: destination - span.lowerBound)
+            try await repository.store(header, entries: entries, in: span)
         }
     }
 
@@ -192,7 +240,7 @@ public actor StoredPlaylists {
         let entries = document.entries.map {
             Entry(location: $0.location, name: $0.tags.first?.value, length: $0.length)
         }
-        try await repository.store(header, entries: entries, from: start)
+        try await repository.store(header, entries: entries, in: start..<Int.max)
     }
 
     /// Brings the copy in line with the file, and returns its length; nil if there is no such playlist.

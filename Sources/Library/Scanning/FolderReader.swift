@@ -6,58 +6,73 @@ import Tags
 
 /// Turns listings into what the index stores, opening only the files that have changed.
 struct FolderReader: Sendable {
+    struct Findings: Sendable {
+        var contents: [FolderContent] = []
+        /// The songs that these folders no longer hold.
+        var departed: [FolderContent.File] = []
+        var songsRead = 0
+    }
+
     /// Enough to make a helper's round trip cheap, and few enough to keep them all busy.
     private static let filesPerRequest = 64
 
     private struct Unread {
         let folder: Int
         let uri: SongURI
-        let status: FileStatus
+        let file: FolderListing.File
         let previous: FolderContent.File?
+    }
+
+    /// A song that is complete but for its `Added` date.
+    private struct Undated {
+        let folder: Int
+        var fields: Song.Fields
+        let stamp: Int
     }
 
     let library: Library
     let rereadsEverything: Bool
 
-    /// Also returns how many songs it read.
-    func read(_ listings: [FolderListing]) async throws -> (contents: [FolderContent], songs: Int) {
-        var contents: [FolderContent] = []
+    func read(_ listings: [FolderListing]) async throws -> Findings {
+        var findings = Findings()
         var unread: [Unread] = []
-        for (listing, previous) in zip(listings, try await library.songs.contents(of: listings.map(\.uri))) {
-            contents.append(carryOver(from: previous, to: listing, folder: contents.count, unread: &unread))
+        var previous = try await library.songs.contents(of: listings.map(\.uri))
+        for (index, listing) in listings.enumerated() {
+            findings.contents.append(carryOver(from: previous[index], to: listing, folder: index, unread: &unread))
         }
-        var songs: [(file: Unread, metadata: Metadata)] = []
-        for (file, result) in zip(unread, await metadata(of: unread.map { library.music.path(of: $0.uri) })) {
-            switch result {
-            case .success(let metadata):
-                songs.append((file, metadata))
-            case .failure(let error):
-                try Task.checkCancellation()
-                Log.warning("Skipped \(file.uri): \(error)")
-                if error.isTransient {
-                    contents[file.folder].stamp = nil
-                    if let previous = file.previous { contents[file.folder].files.append(previous) }
-                } else {
-                    contents[file.folder].rejected[file.uri.name] = file.status.stamp
-                }
+        let songs = try await read(unread, into: &findings.contents)
+        findings.songsRead = songs.count
+        try await add(songs, to: &findings.contents)
+
+        var tracks: [Undated] = []
+        for index in listings.indices {
+            let sheets = findings.contents[index].playlists.filter { SongURI($0.key).suffix == "cue" }
+            let targets = CueTargets(sheets.isEmpty ? [] : findings.contents[index].files.map(\.song))
+            for (name, modified) in sheets {
+                let uri = listings[index].uri.appending(name)
+                let old = try await library.songs.contents(of: [uri])[0]
+                guard
+                    let found = await cueTracks(of: uri, in: &findings.contents[index], targets: targets, previous: old)
+                else { continue }
+                tracks += found.map { Undated(folder: findings.contents.count, fields: $0, stamp: 0) }
+                findings.contents.append(FolderContent(uri: uri, modified: modified, stamp: nil))
+                previous.append(old)
             }
         }
-        let dates = try await library.history.datesAdded(of: songs.map(\.file.uri), now: .now)
-        for ((file, metadata), added) in zip(songs, dates) {
-            var fields = Song.Fields(uri: file.uri, metadata: metadata)
-            fields.metadata.tags.removeAll { !library.tags.has($0.tag) }
-            (fields.modified, fields.added) = (file.status.modified, added)
-            contents[file.folder].files.append(FolderContent.File(song: Song(fields), stamp: file.status.stamp))
+        try await add(tracks, to: &findings.contents)
+
+        for case (let content, let old?) in zip(findings.contents, previous) {
+            let present = Set(content.files.map(\.song.uri))
+            findings.departed += old.files.filter { !present.contains($0.song.uri) }
         }
-        var sheets: [FolderContent] = []
-        for index in contents.indices { sheets += try await cueFolders(in: &contents[index]) }
-        return (contents + sheets, songs.count)
+        return findings
     }
 
     private func carryOver(
         from previous: FolderContent?, to listing: FolderListing, folder: Int, unread: inout [Unread]
     ) -> FolderContent {
         var content = FolderContent(uri: listing.uri, modified: listing.modified, stamp: listing.stamp)
+        content.isMountPoint = listing.isMountPoint
         var known: [Text: FolderContent.File] = [:]
         for file in previous?.files ?? [] {
             known[file.song.uri.name] = FolderContent.File(song: file.song, stamp: file.stamp)
@@ -65,18 +80,44 @@ struct FolderReader: Sendable {
         content.files = known.filter { listing.keeps($0.key) }.map(\.value)
         content.rejected = previous?.rejected.filter { listing.keeps($0.key) } ?? [:]
         content.playlists = previous?.playlists.filter { listing.keeps($0.key) } ?? [:]
-        for (name, status) in listing.playlists { content.playlists[name] = status.modified }
-        for (name, status) in listing.audioFiles.sorted(by: { $0.key < $1.key }) {
-            if !rereadsEverything, let file = known[name], file.stamp == status.stamp {
-                content.files.append(file)
-            } else if !rereadsEverything, previous?.rejected[name] == status.stamp {
-                content.rejected[name] = status.stamp
+        for (name, file) in listing.playlists { content.playlists[name] = file.status.modified }
+        for (name, file) in listing.audioFiles.sorted(by: { $0.key < $1.key }) {
+            if !rereadsEverything, let unchanged = known[name], unchanged.stamp == file.stamp {
+                content.files.append(unchanged)
+            } else if !rereadsEverything, previous?.rejected[name] == file.stamp {
+                content.rejected[name] = file.stamp
             } else {
                 unread.append(
-                    Unread(folder: folder, uri: listing.uri.appending(name), status: status, previous: known[name]))
+                    Unread(folder: folder, uri: listing.uri.appending(name), file: file, previous: known[name]))
             }
         }
         return content
+    }
+
+    private func read(_ unread: [Unread], into contents: inout [FolderContent]) async throws -> [Undated] {
+        let map = library.music
+        let paths = unread.map { $0.file.isCopy ? map.copyPath(of: $0.uri) : map.path(of: $0.uri) }
+        var songs: [Undated] = []
+        for (item, result) in zip(unread, await metadata(of: paths)) {
+            switch result {
+            case .success(let metadata):
+                var fields = Song.Fields(uri: item.uri, metadata: metadata)
+                (fields.modified, fields.added, fields.isCopy) = (
+                    item.file.status.modified, item.previous?.song.added, item.file.isCopy
+                )
+                songs.append(Undated(folder: item.folder, fields: fields, stamp: item.file.stamp))
+            case .failure(let error):
+                try Task.checkCancellation()
+                Log.warning("Skipped \(item.uri): \(error)")
+                if error.isTransient {
+                    contents[item.folder].stamp = nil
+                    if let previous = item.previous { contents[item.folder].files.append(previous) }
+                } else {
+                    contents[item.folder].rejected[item.uri.name] = item.file.stamp
+                }
+            }
+        }
+        return songs
     }
 
     private func metadata(of paths: [FilePath]) async -> [Result<Metadata, TagError>] {
@@ -92,37 +133,60 @@ struct FolderReader: Sendable {
         }
     }
 
-    /// Each cue sheet becomes a folder of tracks, and hides the files that it stands for.
-    private func cueFolders(in folder: inout FolderContent) async throws -> [FolderContent] {
-        var folders: [FolderContent] = []
-        for (name, modified) in folder.playlists where SongURI(name).suffix == "cue" {
-            var sheet = FolderContent(uri: folder.uri.appending(name), modified: modified, stamp: nil)
-            var tracks: [PlaylistEntry] = []
-            do {
-                tracks = try await library.playlistFile(sheet.uri, format: .cue)
-            } catch let error as SystemError {
-                Log.warning("\(error)")
-                folder.stamp = nil
-                continue
-            } catch {
-                Log.warning("\(error)")
+    /// Songs that are new to the index get their dates from the history.
+    private func add(_ songs: consuming [Undated], to contents: inout [FolderContent]) async throws {
+        for index in songs.indices { songs[index].fields.metadata.tags.removeAll { !library.tags.has($0.tag) } }
+        let new = songs.indices.filter { songs[$0].fields.added == nil }
+        let sightings = new.map { HistoryRepository.Sighting(songs[$0].fields, stamp: songs[$0].stamp) }
+        if !new.isEmpty {
+            for (index, date) in zip(new, try await library.history.noteArrivals(sightings, now: .now)) {
+                songs[index].fields.added = date
             }
-            let targets = CueTargets(folder.files.map(\.song))
-            let uris = tracks.indices.map {
-                sheet.uri.appending("track" + Text(String(String(100_001 + $0).suffix($0 < 9999 ? 4 : 5))))
-            }
-            let dates = try await library.history.datesAdded(of: uris, now: .now)
-            for (index, track) in tracks.enumerated() {
-                guard let target = targets.index(for: track.location) else { continue }
-                folder.files[target].isHidden = true
-                let song = folder.files[target].song.playing(track).changing { fields in
-                    fields.metadata.tags.removeAll { !library.tags.has($0.tag) }
-                    (fields.audioFile, fields.uri, fields.added) = (fields.uri, uris[index], dates[index])
-                }
-                sheet.files.append(FolderContent.File(song: song, stamp: 0))
-            }
-            folders.append(sheet)
         }
-        return folders
+        for song in songs {
+            contents[song.folder].files.append(FolderContent.File(song: Song(song.fields), stamp: song.stamp))
+        }
+    }
+
+    /// A cue sheet becomes a folder of tracks, and hides the files that it stands for. Nil if it is to stay as it is.
+    private func cueTracks(
+        of sheet: SongURI, in folder: inout FolderContent, targets: CueTargets, previous: FolderContent?
+    ) async -> [Song.Fields]? {
+        let entries: [PlaylistEntry]
+        do {
+            entries = try await library.playlistFile(sheet, format: .cue)
+        } catch {
+            Log.warning("\(error)")
+            guard error is SystemError else { return [] }
+            folder.stamp = nil
+            for track in previous?.files ?? [] {
+                if let target = targets.index(for: track.song.audioFile.name) { folder.files[target].isHidden = true }
+            }
+            return nil
+        }
+        let dates = Dictionary((previous?.files ?? []).map { ($0.song.uri, $0.song.added) }) { first, _ in first }
+        return entries.enumerated().compactMap { index, entry in
+            guard let target = targets.index(for: entry.location) else { return nil }
+            folder.files[target].isHidden = true
+            var fields = folder.files[target].song.playing(entry).fields
+            let number = String(index + 1)
+            let uri = sheet.appending(Text("track" + String(repeating: "0", count: max(0, 4 - number.count)) + number))
+            (fields.audioFile, fields.uri, fields.added) = (fields.uri, uri, dates[uri] ?? nil)
+            return fields
+        }
+    }
+}
+
+extension HistoryRepository.Sighting {
+    /// A song is known by its tags and length. One without tags must also be the same file by size and time.
+    init(_ song: Song.Fields, stamp: Int) {
+        var hash = StableHash()
+        for item in song.metadata.tags {
+            hash.add(Int(item.tag.rawValue))
+            hash.add(item.value.bytes)
+        }
+        hash.add(Int((song.range.end ?? song.metadata.length ?? .zero).microseconds - song.range.start.microseconds))
+        if song.metadata.tags.isEmpty { hash.add(stamp &- (song.isCopy ? 1 : 0)) }
+        self.init(uri: song.uri, identity: Int(truncatingIfNeeded: hash.value))
     }
 }

@@ -1,154 +1,191 @@
-import Audio
 import Model
 import Platform
-import PlaylistFormats
+import Store
 
 /// The songs and playlists that lie in one folder, by name. None of them has been opened.
 struct FolderListing: Sendable {
-    let uri: SongURI
-    let modified: Timestamp
-    /// Set for the folders that only lead to the path being updated: all other names stay as they are.
-    let onlyName: Text?
-    var audioFiles: [Text: FileStatus] = [:]
-    var playlists: [Text: FileStatus] = [:]
-    /// Names that could not be looked at, and so stay as they are.
-    var unreadable: Set<Text> = []
-    /// The sum of the files' hashes, which does not depend on their order.
-    fileprivate var sum = 0
-
-    var stamp: Int? { onlyName == nil && unreadable.isEmpty ? sum &+ Int(modified) : nil }
-
-    func keeps(_ name: Text) -> Bool { unreadable.contains(name) || onlyName.map { $0 != name } ?? false }
-}
-
-/// Walks a tree, and hands out the folders that differ from what the index has.
-actor FolderWalker {
-    private struct Pending {
-        let uri: SongURI
+    struct File: Sendable {
         let status: FileStatus
-        let rules: IgnoreRules
-        /// The folders above, which a link must not lead back into.
-        let ancestors: [FileStatus]
-        /// This folder's part of the whole walk.
-        let share: Double
+        let isCopy: Bool
+
+        var stamp: Int { status.stamp &+ (isCopy ? 1 : 0) }
     }
 
+    let uri: SongURI
+    let modified: Timestamp
+    let isMountPoint: Bool
+    /// The names that were looked for; nil for all. Others stay as they are.
+    let considered: Set<Text>?
+    var audioFiles: [Text: File] = [:]
+    var playlists: [Text: File] = [:]
+    /// Names that could not be looked at, and so stay as they are.
+    var unreadable: Set<Text> = []
+
+    /// A sum of hashes, which does not depend on their order.
+    var stamp: Int? {
+        guard considered == nil, unreadable.isEmpty else { return nil }
+        return [audioFiles, playlists].joined().reduce(Int(modified) &+ (isMountPoint ? 1 : 0)) { sum, file in
+            var hash = StableHash(file.key.bytes)
+            hash.add(file.value.stamp)
+            return sum &+ Int(truncatingIfNeeded: hash.value)
+        }
+    }
+
+    func keeps(_ name: Text) -> Bool { unreadable.contains(name) || considered?.contains(name) == false }
+
+    fileprivate mutating func add(_ name: Text, _ kind: FileKind?, _ file: File) {
+        switch kind {
+        case .audio: audioFiles[name] = file
+        case .playlist: playlists[name] = file
+        case .cover, nil: break
+        }
+    }
+}
+
+/// Walks what is imported of one source, and then its copies, and hands out the folders that differ from the index.
+actor FolderWalker {
     private let executor = QueueExecutor(label: "rondo.walker")
-    private let music: MusicFolder
-    private let scope: SongURI
-    private let rereadsEverything: Bool
-    private var pending: [Pending]
-    /// The stamps of the indexed folders that have not been seen yet.
-    private var unseen: [SongURI: Int?]
+    private let map: SourceMap
+    private let request: UpdateRequest
+    private let watcher: Watcher?
+    private let top: SongURI
+    private var tree: SourceTree?
+    /// Folders of copies whose originals were not read.
+    private var copyFolders: [SongURI] = []
+    /// The indexed folders that have not been seen yet.
+    private var unseen: [SongURI: FolderState]
     /// Folders that failed to read; whatever the index has in them stays.
-    private(set) var unreadable: [SongURI] = []
-    private var fractionDone = 0.0
+    private var unreadable = PathSet([])
 
     nonisolated var unownedExecutor: UnownedSerialExecutor { executor.asUnownedSerialExecutor() }
 
-    init(music: MusicFolder, rootStatus: FileStatus, scope: SongURI, known: [SongURI: Int?], rereadsEverything: Bool) {
-        self.music = music
-        self.scope = scope
-        self.rereadsEverything = rereadsEverything
-        unseen = known
-        pending = [Pending(uri: .root, status: rootStatus, rules: IgnoreRules(), ancestors: [], share: 1)]
+    /// `place` is nil for a source that is offline.
+    init(
+        top: SongURI, place: SourceTree.Place?, map: SourceMap, request: UpdateRequest, known: [SongURI: FolderState],
+        watcher: Watcher?
+    ) {
+        self.map = map
+        self.request = request
+        self.watcher = watcher
+        self.top = top
+        unseen = known.filter { map.top(of: $0.key) == top }
+        if let place {
+            tree = SourceTree(from: place, in: map, needsStatus: true, watcher: watcher)
+        } else {
+            unreadable.insert(top)
+            copyFolders = top.isRoot ? [] : [top]
+        }
     }
 
     /// The indexed folders that are gone, once the walk is over.
-    var vanished: [SongURI] { unseen.keys.filter { uri in !unreadable.contains { $0.covers(uri) } } }
+    var vanished: [SongURI] { unseen.keys.filter { !unreadable.covers($0) } }
 
     /// Changed folders with about `fileCount` files in all; none at the end.
     func nextBatch(fileCount: Int) throws -> (folders: [FolderListing], fractionDone: Double) {
         var batch: [FolderListing] = []
         var files = 0
-        while files < fileCount, let folder = pending.popLast() {
+        while files < fileCount {
             try Task.checkCancellation()
-            do {
-                let listing = try list(folder)
-                let knownStamp = unseen.removeValue(forKey: folder.uri) ?? nil
-                if !rereadsEverything, knownStamp != nil, listing.stamp == knownStamp { continue }
-                batch.append(listing)
-                files += 1 + listing.audioFiles.count
-            } catch {
-                Log.warning("\(error)")
-                unreadable.append(folder.uri)
+            let found: FolderListing?
+            if let place = tree?.next() {
+                found = listOriginals(in: place)
+            } else if let uri = copyFolders.popLast() {
+                found = listCopies(in: uri)
+            } else {
+                break
             }
+            guard let listing = found else { continue }
+            for name in listing.playlists.keys where SongURI(name).suffix == "cue" {
+                unseen[listing.uri.appending(name)] = nil
+            }
+            let known = unseen.removeValue(forKey: listing.uri)?.stamp
+            if !request.rereadsEverything, known != nil, listing.stamp == known { continue }
+            batch.append(listing)
+            files += 1 + listing.audioFiles.count
         }
-        return (batch, fractionDone)
+        return (batch, tree?.fractionDone ?? 0)
     }
 
-    private func list(_ folder: Pending) throws(SystemError) -> FolderListing {
-        let path = music.path(of: folder.uri)
-        let onlyName = scope.covers(folder.uri) ? nil : scope.components[folder.uri.components.count]
-        let items = try path.items { $0 == IgnoreRules.fileName || Self.kind(of: $0.bytes) != nil }
-        var rules = folder.rules
-        if items.contains(where: { $0.name == IgnoreRules.fileName && (try? $0.status.get().kind) == .file }) {
-            try rules.add(fileAt: path.appending(IgnoreRules.fileName))
+    private func listOriginals(in place: SourceTree.Place) -> FolderListing? {
+        let (uri, considered) = (place.uri, request.scope.names(in: place.uri))
+        let content: SourceTree.Content?
+        do {
+            if unseen[uri]?.isMountPoint == true, !place.isMountPoint, !request.rereadsEverything {
+                throw Offline.unmounted(map.path(of: uri))
+            }
+            content = try tree?.read(place, only: considered, where: selection(in: uri))
+        } catch {
+            skip(uri, because: error)
+            return nil
         }
-        var listing = FolderListing(uri: folder.uri, modified: folder.status.modified, onlyName: onlyName)
-        var subfolders: [(name: Text, status: FileStatus)] = []
-        for item in items where !rules.ignores(item.name) {
-            let name = item.name.text
-            if let onlyName, name != onlyName { continue }
-            switch item.status {
-            case .failure(let error):
-                // A link that leads nowhere may be waiting for its disk.
-                let uri = folder.uri.appending(name)
-                guard !error.isMissingFile && !item.isLink || item.isLink && unseen[uri] != nil else { continue }
-                Log.warning("\(error)")
-                listing.unreadable.insert(name)
-                unreadable.append(uri)
-            case .success where item.isLink && !music.allowsLinks(to: folder.uri.appending(name)):
-                continue
-            case .success(let status) where status.kind == .folder:
-                subfolders.append((name, status))
-            case .success(let status) where status.kind == .file:
-                add(name, status, to: &listing)
-            case .success:
-                continue
+        var listing = FolderListing(
+            uri: uri, modified: place.status.modified, isMountPoint: place.isMountPoint, considered: considered)
+        for file in content?.files ?? [] {
+            if let status = file.status {
+                listing.add(file.name, file.kind, FolderListing.File(status: status, isCopy: false))
             }
         }
-        descend(into: subfolders, of: folder, rules: rules)
+        // A link that leads nowhere counts only if it led to a folder, whose disk may be away.
+        for (name, error, isLink) in content?.failures ?? [] where !isLink || unseen[uri.appending(name)] != nil {
+            listing.unreadable.insert(name)
+            skip(uri.appending(name), because: error)
+        }
+        addCopies(to: &listing, besides: Set(content?.subfolders ?? []).union(listing.unreadable))
         return listing
     }
 
-    private func add(_ name: Text, _ status: FileStatus, to listing: inout FolderListing) {
-        switch Self.kind(of: name.bytes) {
-        case .audio: listing.audioFiles[name] = status
-        case .playlist(let format):
-            listing.playlists[name] = status
-            if format == .cue { unseen[listing.uri.appending(name)] = nil }
-        case nil: return
-        }
-        var hash = StableHash(name.bytes)
-        hash.add(status.stamp)
-        listing.sum &+= Int(truncatingIfNeeded: hash.value)
+    private func skip(_ uri: SongURI, because error: any Error) {
+        if !request.isSilent { Log.warning("\(error); its songs stay as they are") }
+        unreadable.insert(uri)
+        watcher?.poll(uri)
+        if !top.isRoot { copyFolders.append(uri) }
     }
 
-    private func descend(into subfolders: [(name: Text, status: FileStatus)], of folder: Pending, rules: IgnoreRules) {
-        let ancestors = folder.ancestors + [folder.status]
-        let fresh = subfolders.filter { _, status in
-            !ancestors.contains { ($0.device, $0.inode) == (status.device, status.inode) }
+    /// Where the originals have vanished the copies are all there is; where they are only away, the rest stays.
+    private func listCopies(in uri: SongURI) -> FolderListing? {
+        guard let status = try? map.copyPath(of: uri).status(), status.kind == .folder else { return nil }
+        let isAway = unreadable.covers(uri)
+        var considered = request.scope.names(in: uri)
+        if isAway {
+            let copied = Set(((try? Folder(map.copyPath(of: uri)).names()) ?? []).map(\.name.text))
+            considered = considered?.intersection(copied) ?? copied
         }
-        if fresh.isEmpty { fractionDone += folder.share }
-        // In order of name, so that rows that are read together are stored together.
-        for (name, status) in fresh.sorted(by: { $1.name < $0.name }) {
-            pending.append(
-                Pending(
-                    uri: folder.uri.appending(name), status: status, rules: rules, ancestors: ancestors,
-                    share: folder.share / Double(fresh.count)))
+        var listing = FolderListing(
+            uri: uri, modified: status.modified, isMountPoint: isAway && unseen[uri]?.isMountPoint == true,
+            considered: considered)
+        addCopies(to: &listing, besides: [])
+        return listing
+    }
+
+    /// A copy takes the place of its original.
+    private func addCopies(to listing: inout FolderListing, besides walked: Set<Text>) {
+        let uri = listing.uri
+        guard !top.isRoot, map.rules.mode(of: uri) == .copied || !map.rules.paths.steps(from: uri).isEmpty else {
+            return
+        }
+        let isSelected = selection(in: uri)
+        for item in (try? map.copyPath(of: uri).items()) ?? [] {
+            let name = item.name.text
+            guard listing.considered?.contains(name) ?? true, isSelected(name), let status = try? item.status.get()
+            else { continue }
+            if status.kind == .file, map.rules.mode(of: uri.appending(name)) == .copied {
+                listing.add(name, FileKind(name: item.name.bytes), FolderListing.File(status: status, isCopy: true))
+            } else if status.kind == .folder, !walked.contains(name) {
+                copyFolders.append(uri.appending(name))
+            }
         }
     }
 
-    private enum Kind {
-        case audio
-        case playlist(PlaylistFormat)
-    }
-
-    private static func kind(of name: [UInt8]) -> Kind? {
-        // macOS leaves such a companion beside each file that it copies to a foreign disk.
-        if name.starts(with: "._".utf8) { return nil }
-        let suffix = SongURI(Text(bytes: name)).suffix
-        return DecoderRegistry.suffixes.contains(suffix) ? .audio : PlaylistFormat(suffix: suffix).map { .playlist($0) }
+    /// Which names in a folder are imported, or lead to something that is.
+    private func selection(in uri: SongURI) -> (Text) -> Bool {
+        // A source hides a folder of its name that turns up in the music folder later.
+        if top.isRoot { return { [map] name in !uri.isRoot || map.source(holding: SongURI(name)) == nil } }
+        let (rules, exceptions) = (map.rules, map.rules.paths.steps(from: uri))
+        let isImported = rules.mode(of: uri) != .excluded
+        return { name in
+            guard exceptions.contains(name) else { return isImported }
+            return rules.mode(of: uri.appending(name)) != .excluded
+                || !rules.paths.steps(from: uri.appending(name)).isEmpty
+        }
     }
 }

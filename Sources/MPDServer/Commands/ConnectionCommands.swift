@@ -38,7 +38,7 @@ let connectionCommands: [Command] = [
 }
 
 @EventLoop private func password(_ arguments: inout Arguments, _ client: Client) throws {
-    guard let granted = client.server.settings.access.permissions(forPassword: try arguments.next()) else {
+    guard let granted = client.server.passwords.permissions(forPassword: try arguments.next()) else {
         throw Ack(.password, "incorrect password")
     }
     (client.permissions, client.hasGivenPassword) = (granted, true)

@@ -14,24 +14,10 @@ let fileCommands: [Command] = [
     Command("readpicture", needs: .read, arity: 2...2, run: readPicture),
     Command("getfingerprint", needs: .read, arity: 1...1) { arguments, client in
         let song = try await client.song(at: client.locate(arguments.next()))
-        let source = client.library.music.source(of: song)
+        let source = client.library.music.audio(of: song)
         client.reply.field(
             "chromaprint", Text(try await runBlocking { try Fingerprint.compute(source, range: song.range) }))
     },
-    Command("listmounts", needs: .read) { _, client in
-        client.reply.field("mount", "" as Text)
-        if client.peer.isLocal { client.reply.field("storage", client.library.music.root.text) }
-    },
-    // The music folder is the only storage, and mounting network shares is left to the system.
-    Command("mount", needs: .admin, arity: 2...2) { arguments, _ in
-        let name = SongURI(try arguments.next())
-        guard name.components.count == 1 else { throw Ack(.argument, "Bad mount point") }
-        throw Ack(.argument, "Unrecognized storage URI")
-    },
-    Command("unmount", needs: .admin, arity: 1...1) { arguments, _ in
-        throw Ack(.argument, try arguments.next().isEmpty ? "Bad mount point" : "Not a mount point")
-    },
-    Command("listneighbors", needs: .read) { _, _ in },
 ]
 
 @EventLoop private func listFiles(_ arguments: inout Arguments, _ client: Client) async throws {
@@ -47,7 +33,7 @@ let fileCommands: [Command] = [
 
 @EventLoop private func readComments(_ arguments: inout Arguments, _ client: Client) async throws {
     guard let file = try await audioFile(arguments.next(), client) else { return }
-    try await client.stream(try await client.library.tagReader.comments(of: client.library.music.path(of: file))) {
+    try await client.stream(try await client.library.tagReader.comments(of: file)) {
         reply, comment in
         let (name, value) = (comment.name.bytes, comment.value.bytes)
         let isKey =
@@ -85,9 +71,10 @@ let fileCommands: [Command] = [
 }
 
 /// Nil for a stream, which has no file to look into.
-@EventLoop private func audioFile(_ name: Text, _ client: Client) async throws -> SongURI? {
+@EventLoop private func audioFile(_ name: Text, _ client: Client) async throws -> FilePath? {
     let uri = try await client.locate(name)
-    return uri.isStream ? nil : uri.isAbsolute ? uri : try await client.song(at: uri).audioFile
+    return uri.isStream
+        ? nil : client.library.music.path(of: uri.isAbsolute ? Song(uri: uri) : try await client.song(at: uri))
 }
 
 @EventLoop private func picture(at place: Artwork.Place, offset: Int, _ client: Client) async throws -> Picture? {

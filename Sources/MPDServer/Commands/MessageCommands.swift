@@ -13,7 +13,7 @@ struct Mailbox {
 
 let messageCommands: [Command] = [
     Command("subscribe", needs: .read, arity: 1...1) { arguments, client in
-        let channel = try channel(named: arguments.next())
+        let channel = try channel(named: arguments.nextShort())
         guard !client.mailbox.channels.contains(channel) else {
             throw Ack(.exist, "already subscribed to this channel")
         }
@@ -35,7 +35,7 @@ let messageCommands: [Command] = [
         }
     },
     Command("sendmessage", needs: .control, arity: 2...2) { arguments, client in
-        let (channel, text) = (try channel(named: arguments.next()), try arguments.next())
+        let (channel, text) = (try channel(named: arguments.next()), try arguments.nextShort())
         let receivers = client.neighbours.filter {
             $0.mailbox.channels.contains(channel) && $0.mailbox.messages.count < Mailbox.maximumMessages
         }

@@ -15,12 +15,12 @@ let partitionCommands: [Command] = [
             throw Ack(.noExist, "partition does not exist")
         }
         if partition === client.partition { return }
-        client.partition = partition
+        (client.partition, client.listResult) = (partition, nil)
         client.notice([.queue, .player, .mixer, .output, .options])
     },
     Command("newpartition", needs: .admin, arity: 1...1) { arguments, client in
         try await client.commit()
-        try await client.server.partitions.create(arguments.next())
+        try await client.server.partitions.create(arguments.nextShort())
         client.server.announce(.partition)
     },
     Command("delpartition", needs: .admin, arity: 1...1) { arguments, client in
@@ -33,5 +33,6 @@ let partitionCommands: [Command] = [
     Command("moveoutput", needs: .admin, arity: 1...1) { arguments, client in
         try await client.commit()
         try await client.server.partitions.moveOutput(named: arguments.next(), to: client.partition)
+        client.listResult = nil
     },
 ]

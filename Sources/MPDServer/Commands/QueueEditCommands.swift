@@ -56,7 +56,7 @@ let queueEditCommands: [Command] = [
         try await client.edit { try $0.shuffle(range) }
     },
     Command("prio", needs: .player, arity: .atLeast(2), edits: true) { arguments, client in
-        try await setPriorities(&arguments, client) { argument, _ in try argument.range() }
+        try await setPriorities(&arguments, client) { argument, state in try state.clipped(argument.range()) }
     },
     Command("prioid", needs: .player, arity: .atLeast(2), edits: true) { arguments, client in
         try await setPriorities(&arguments, client) { argument, state in try state.range(of: argument.entryID()) }
@@ -107,7 +107,9 @@ private func setPriorities(
 ) async throws {
     let priority = UInt8(try arguments.next().unsigned(upTo: 255))
     try await client.edit { state in
-        for argument in arguments.takeAll() { try state.setPriority(priority, in: range(argument, state)) }
+        var ranges: [Range<Int>] = []
+        defer { state.setPriority(priority, in: ranges) }
+        for argument in arguments.takeAll() { ranges.append(try range(argument, state)) }
     }
 }
 

@@ -77,7 +77,9 @@ private enum StickerType: Equatable {
 }
 
 @EventLoop private func sticker(_ arguments: inout Arguments, _ client: Client) async throws {
-    let (action, type, target) = (try arguments.next(), try StickerType(named: arguments.next()), try arguments.next())
+    let (action, type, target) = (
+        try arguments.next(), try StickerType(named: arguments.next()), try arguments.nextShort()
+    )
     let stickers = client.server.stickers
     switch (action, arguments.remaining.count) {
     case ("get", 1), ("list", 0):
@@ -88,10 +90,11 @@ private enum StickerType: Equatable {
     case ("find", 1...):
         return try await find(type, under: target, &arguments, client)
     case ("set", 2):
-        let (name, value) = (try newName(arguments.next()), try arguments.next())
+        let name = try newName(arguments.nextShort())
+        let value = try arguments.nextShort(leaving: name.bytes.count)
         try await stickers.set(name, to: value, on: type.subject(target, client))
     case ("inc", 2), ("dec", 2):
-        let (name, amount) = (try newName(arguments.next()), try arguments.next().integer())
+        let (name, amount) = (try newName(arguments.nextShort()), try arguments.next().integer())
         try await stickers.add(action == "inc" ? amount : -amount, to: name, on: type.subject(target, client))
     case ("delete", 0...1):
         let name = arguments.nextIfPresent()

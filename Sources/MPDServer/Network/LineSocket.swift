@@ -64,6 +64,8 @@ final class LineSocket {
         throw ConnectionEnded()
     }
 
+    var unsentBytes: Int { output.count }
+
     /// Never waits: what the socket does not take is kept, and sent when it does.
     func send(_ bytes: [UInt8]) {
         if isClosed || bytes.isEmpty { return }

@@ -14,6 +14,8 @@ public struct ListeningSocket: Sendable, CustomStringConvertible {
     private let address: SocketAddress?
     /// The file that binding created.
     private var path: FilePath?
+    /// Such a socket admits only the server's owner, who may then do anything.
+    public private(set) var isForOwner = false
 
     public var description: String { address?.description ?? "an inherited socket" }
 
@@ -42,6 +44,16 @@ public struct ListeningSocket: Sendable, CustomStringConvertible {
             }
         }
         return sockets
+    }
+
+    /// The sockets by which `rondo source` finds the server, as far as they are free.
+    public static func forOwner(beside others: [ListeningSocket], dataFolder: FilePath) -> [ListeningSocket] {
+        let ports = Set(others.compactMap(\.address?.port))
+        return ([OwnerSocket.path(inDataFolder: dataFolder)] + ports.map(OwnerSocket.name)).compactMap { name in
+            guard var socket = try? ListeningSocket(unixSocket: name, mode: 0o600) else { return nil }
+            socket.isForOwner = true
+            return socket
+        }
     }
 
     /// The sockets of systemd's socket activation.

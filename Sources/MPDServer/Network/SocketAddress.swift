@@ -75,6 +75,8 @@ struct SocketAddress: Hashable, Sendable {
         }
     }
 
+    var port: UInt16? { ip.map { _ in UInt16(bytes[2]) << 8 | UInt16(bytes[3]) } }
+
     func withPointer<Result>(_ body: (UnsafePointer<sockaddr>, socklen_t) -> Result) -> Result {
         bytes.withUnsafeBytes { body($0.baseAddress!.assumingMemoryBound(to: sockaddr.self), socklen_t($0.count)) }
     }
@@ -91,6 +93,6 @@ extension SocketAddress: CustomStringConvertible {
         var text = [CChar](repeating: 0, count: Int(INET6_ADDRSTRLEN))
         inet_ntop(ip.count == 4 ? AF_INET : AF_INET6, ip, &text, socklen_t(text.count))
         let host = String(decoding: text.prefix { $0 != 0 }.map(UInt8.init), as: UTF8.self)
-        return (ip.count == 4 ? host : "[\(host)]") + ":\(Int(bytes[2]) << 8 | Int(bytes[3]))"
+        return (ip.count == 4 ? host : "[\(host)]") + ":\(port ?? 0)"
     }
 }

@@ -28,7 +28,7 @@ struct AlbumDocument {
                         text += folded + [0x0A]
                     }
                     valueTokens += Self.token(for: item.tag, folded: folded) + [0x20]
-                    spaced = column == nil ? [] : Folding.words(in: folded).flatMap { $0 + [0x20] }
+                    spaced = column == nil ? [] : Folding.spacedWords(in: folded)
                     seen[item] = spaced
                 }
                 if let column, let spaced { columns[column].bytes += spaced }

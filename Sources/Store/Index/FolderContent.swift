@@ -19,6 +19,7 @@ public struct FolderContent: Sendable {
     public var modified: Timestamp
     /// Tells whether anything in the folder has changed since. Nil has the next scan look again.
     public var stamp: Int?
+    public var isMountPoint = false
     public var files: [File] = []
     public var playlists: [Text: Timestamp] = [:]
     /// The stamps of files that are not songs, by name.
@@ -31,18 +32,26 @@ public struct FolderContent: Sendable {
     }
 }
 
+/// What a scan must know of a folder before it looks at it.
+public struct FolderState: Sendable {
+    public let stamp: Int?
+    public var isMountPoint: Bool
+}
+
 struct FolderRow {
     let id: Int
     let key: SortKey
     let modified: Timestamp
     let isListed: Bool
+    let isMountPoint: Bool
 }
 
 extension Connection {
     func folder(_ uri: SongURI) throws -> FolderRow? {
-        try rows("SELECT id, sort_key, modified, is_listed FROM folder WHERE path = ?", uri) {
+        try rows("SELECT id, sort_key, modified, is_listed, is_mount_point FROM folder WHERE path = ?", uri) {
             FolderRow(
-                id: $0.integer(0), key: SortKey(bytes: $0.bytes(1)), modified: $0.timestamp(2), isListed: $0.flag(3))
+                id: $0.integer(0), key: SortKey(bytes: $0.bytes(1)), modified: $0.timestamp(2), isListed: $0.flag(3),
+                isMountPoint: $0.flag(4))
         }.first
     }
 

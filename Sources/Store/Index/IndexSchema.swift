@@ -13,7 +13,7 @@ enum IndexSchema {
         -- Every folder that was read. `stamp` sums up its files; `is_listed` says that music lies in or below it.
         CREATE TABLE folder (
             id INTEGER PRIMARY KEY, parent INTEGER, path TEXT NOT NULL UNIQUE, modified INTEGER NOT NULL,
-            stamp INTEGER, is_listed INTEGER NOT NULL, sort_key BLOB NOT NULL UNIQUE
+            stamp INTEGER, is_mount_point INTEGER NOT NULL, is_listed INTEGER NOT NULL, sort_key BLOB NOT NULL UNIQUE
         ) STRICT;
         CREATE INDEX folder_by_parent ON folder (parent, sort_key, path, modified) WHERE is_listed;
 
@@ -51,6 +51,13 @@ enum IndexSchema {
             text, content = '', detail = none, columnsize = 0, tokenize = 'trigram case_sensitive 1');
         CREATE VIRTUAL TABLE album_values USING fts5(
             tokens, content = '', detail = none, columnsize = 0, tokenize = 'ascii');
+
+        -- The folders and audio files of the sources, imported or not.
+        CREATE TABLE source_path (
+            id INTEGER PRIMARY KEY, folder TEXT NOT NULL, name TEXT NOT NULL, is_folder INTEGER NOT NULL,
+            UNIQUE (folder, name)
+        ) STRICT;
+        CREATE VIRTUAL TABLE path_words USING fts5(path, name, content = '', tokenize = 'ascii');
         """
     ]
 }

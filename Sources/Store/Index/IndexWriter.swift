@@ -14,7 +14,8 @@ struct IndexWriter {
     mutating func store(_ content: FolderContent) throws {
         let folder = try createdFolder(content.uri)
         try connection.run(
-            "UPDATE folder SET modified = ?, stamp = ? WHERE id = ?", content.modified, content.stamp, folder.id)
+            "UPDATE folder SET modified = ?, stamp = ?, is_mount_point = ? WHERE id = ?", content.modified,
+            content.stamp, content.isMountPoint, folder.id)
         let songsChanged = try storeSongs(content.files, in: folder)
         let playlistsChanged = try storePlaylists(of: content, in: folder)
         try connection.run("DELETE FROM rejected_file WHERE folder = ?", folder.id)
@@ -44,8 +45,8 @@ struct IndexWriter {
         if let folder = try connection.folder(uri) { return folder }
         let parent = uri.isRoot ? nil : try createdFolder(uri.parent)
         let key = parent?.key.child(.folders, named: uri.name) ?? SortKey(bytes: [])
-        try connection.run("INSERT INTO folder VALUES (NULL, ?, ?, 0, NULL, 0, ?)", parent?.id, uri, key.bytes)
-        return FolderRow(id: connection.lastInsertedID, key: key, modified: 0, isListed: false)
+        try connection.run("INSERT INTO folder VALUES (NULL, ?, ?, 0, NULL, 0, 0, ?)", parent?.id, uri, key.bytes)
+        return FolderRow(id: connection.lastInsertedID, key: key, modified: 0, isListed: false, isMountPoint: false)
     }
 
     private mutating func storeSongs(_ files: Files, in folder: FolderRow) throws -> Bool {

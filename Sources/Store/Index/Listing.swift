@@ -16,7 +16,8 @@ public struct Listing: Sendable {
         private static let maximumTests = 20_000
 
         private var steps: ArraySlice<Step>
-        private let matcher: SongMatcher?
+        private var matcher: SongMatcher?
+        private var lastFetch = ContinuousClock.now
         private var window: Range<Int>
         private var position = 0
         fileprivate var batch: [LibraryEntry] = []
@@ -33,6 +34,8 @@ public struct Listing: Sendable {
         }
 
         fileprivate mutating func fetch(on connection: Connection) throws {
+            matcher?.extendTime(by: lastFetch.duration(to: .now))
+            defer { lastFetch = .now }
             var tests = 0
             while !isAtEnd, batch.count < Self.batchSize || steps.first?.isFetched == true, tests < Self.maximumTests {
                 switch steps.removeFirst() {
@@ -86,10 +89,10 @@ extension Listing.Step {
 
 extension Connection {
     func listing(of query: SongQuery) throws -> Listing.Cursor {
-        let matcher = try SongMatcher(query.filter)
         let planner = try SearchPlanner(query.filter, on: self)
+        let matcher = planner.matcher
         guard let order = query.order else {
-            let albums = try planner.albumsByRank(matching: matcher)
+            let albums = try planner.albumsByRank()
             return try Listing.Cursor(albums.map { .album($0) }, matcher: matcher, window: query.window, on: self)
         }
         var found: [(key: SongOrder.Key, item: Int)] = []

@@ -12,11 +12,13 @@ struct SearchPlanner {
 
     private let connection: Connection
     private let filter: Filter
+    let matcher: SongMatcher
     /// For each widened term, the bm25 score of the songs that match by words. Lower is better.
     private var scores: [Text: [(song: Int, score: Double)]] = [:]
 
     init(_ filter: Filter, on connection: Connection) throws {
         self.connection = connection
+        matcher = try SongMatcher(filter)
         self.filter = filter
         for case .base(let uri) in filter.conjuncts.filter(\.isBase).prefix(1) where !uri.isRoot {
             guard try connection.folder(uri)?.isListed == true || connection.song(uri) != nil else {
@@ -25,9 +27,9 @@ struct SearchPlanner {
         }
         for text in Set(filter.wordQueries) {
             guard let query = WordQuery(text) else { continue }
-            let match = query.prefixes.map { Self.quoted($0.bytes[...]) + "* " }.reduce("", +)
+            try matcher.checkTime()
             scores[text] = try connection.rows(
-                "SELECT rowid, bm25(song_words) FROM song_words WHERE song_words MATCH ?", match
+                "SELECT rowid, bm25(song_words) FROM song_words WHERE song_words MATCH ?", query.match
             ) { ($0.integer(0), $0.real(1)) }
         }
     }
@@ -36,6 +38,7 @@ struct SearchPlanner {
     func candidates() throws -> Set<AlbumID>? {
         var result: Set<AlbumID>?
         for part in filter.conjuncts.sorted(by: { $0.isEquality && !$1.isEquality }) {
+            try matcher.checkTime()
             guard let albums = try candidates(for: part) else { continue }
             result = result?.intersection(albums) ?? albums
             if result?.count ?? .max <= Self.fewAlbums { break }
@@ -55,7 +58,7 @@ struct SearchPlanner {
     }
 
     /// Each album ranks as its best matching song. Those that match no words follow, and ties keep library order.
-    func albumsByRank(matching matcher: SongMatcher) throws -> [AlbumID] {
+    func albumsByRank() throws -> [AlbumID] {
         let albums = try albumsInLibraryOrder()
         if scores.isEmpty { return albums }
         let candidates = Set(albums)
@@ -121,7 +124,8 @@ struct SearchPlanner {
         // FTS5 reads its query up to the first zero byte, and no tag holds one.
         if needle.contains(0) { return [] }
         let step = (trigrams.count + Self.maximumTerms - 1) / Self.maximumTerms
-        let match = stride(from: 0, to: trigrams.count, by: step).map { Self.quoted(trigrams[$0]) + " " }.reduce("", +)
+        let match = stride(from: 0, to: trigrams.count, by: step).map { Text(bytes: trigrams[$0]).quotedForFTS + " " }
+            .reduce("", +)
         return try albums(
             """
             SELECT id FROM album_trigrams CROSS JOIN album_text ON id = album_trigrams.rowid
@@ -137,11 +141,16 @@ struct SearchPlanner {
     private func albums<each Value: Bindable>(_ sql: StaticString, _ values: repeat each Value) throws -> Set<AlbumID> {
         Set(try connection.rows(sql, repeat each values) { $0.integer(0) })
     }
+}
 
+extension Text {
     /// In quotes, FTS5's operators are plain text.
-    private static func quoted(_ text: ArraySlice<UInt8>) -> Text {
-        "\"" + Text(bytes: text.flatMap { $0 == "\"" ? [$0, $0] : [$0] }) + "\""
-    }
+    fileprivate var quotedForFTS: Text { "\"" + Text(bytes: bytes.flatMap { $0 == "\"" ? [$0, $0] : [$0] }) + "\"" }
+}
+
+extension WordQuery {
+    /// As FTS5 takes it.
+    var match: Text { Text(bytes: prefixes.flatMap { ($0.quotedForFTS + "* ").bytes }) }
 }
 
 extension Filter {

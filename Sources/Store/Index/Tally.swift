@@ -87,7 +87,8 @@ private struct TallyBuilder {
 extension Connection {
     /// `tags` runs from the outermost group to the innermost.
     func tally(_ filter: Filter, by tags: [Tag]) throws -> Tally {
-        let matcher = try SongMatcher(filter)
+        let planner = try SearchPlanner(filter, on: self)
+        let matcher = planner.matcher
         let needed = matcher.decidingTags?.union(TagSet(tags: tags.flatMap(\.withFallbacks)))
         var builder = TallyBuilder(tags: tags)
         func add(_ album: Row) throws {
@@ -101,7 +102,7 @@ extension Connection {
                 }
             }
         }
-        if let candidates = try SearchPlanner(filter, on: self).candidates() {
+        if let candidates = try planner.candidates() {
             for id in candidates.sorted() {
                 try forEachRow("SELECT id, varying, songs, summary FROM album WHERE id = ?", id, body: add)
             }

@@ -20,7 +20,8 @@ final class Connection {
     private var statements: [UnsafePointer<UInt8>: OpaquePointer] = [:]
     let path: FilePath
 
-    init(_ path: FilePath) throws {
+    /// A disposable file is opened even if it is no database, so that it can be erased.
+    init(_ path: FilePath, isDisposable: Bool = false) throws {
         var handle: OpaquePointer?
         let flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX
         let code = path.withCString { sqlite3_open_v2($0, &handle, flags, nil) }
@@ -28,8 +29,24 @@ final class Connection {
         self.path = path
         try check(code)
         sqlite3_busy_timeout(handle, 5000)
+        do { try configure() } catch let error as StoreError where isDisposable && error.isCorruption {}
+    }
+
+    private func configure() throws {
         // NORMAL survives a killed process; checkpoints bound what a power cut can cost.
         try runScript("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 4194304")
+    }
+
+    /// Makes the database a new one, without reading it.
+    func erase() throws {
+        for statement in statements.values { sqlite3_finalize(statement) }
+        statements = [:]
+        try check(rondo_allow_reset(handle, 1))
+        do {
+            defer { rondo_allow_reset(handle, 0) }
+            try runScript("VACUUM")
+        }
+        try configure()
     }
 
     deinit {
@@ -107,6 +124,6 @@ final class Connection {
 
     private func check(_ code: Int32) throws {
         guard code != SQLITE_OK else { return }
-        throw StoreError("\(SongURI(path.text).name): \(String(cString: sqlite3_errmsg(handle)))", code: code)
+        throw StoreError("\(path): \(String(cString: sqlite3_errmsg(handle)))", code: code)
     }
 }

@@ -6,17 +6,24 @@ actor Database {
     private let executor: QueueExecutor
     private let connection: Connection
     private let checkpointer: Checkpointer
+    private let onError: @Sendable (any Error) -> Void
 
     nonisolated var unownedExecutor: UnownedSerialExecutor { executor.asUnownedSerialExecutor() }
 
-    init(_ connection: sending Connection, label: String) {
+    init(_ connection: sending Connection, label: String, onError: @escaping @Sendable (any Error) -> Void = { _ in }) {
+        self.onError = onError
         executor = QueueExecutor(label: label)
         checkpointer = Checkpointer(path: connection.path)
         self.connection = connection
     }
 
     nonisolated func read<Result: Sendable>(_ body: @Sendable (Connection) throws -> Result) throws -> Result {
-        try assumeIsolated { try body($0.connection) }
+        do {
+            return try assumeIsolated { try body($0.connection) }
+        } catch {
+            onError(error)
+            throw error
+        }
     }
 
     nonisolated func write<Result: Sendable>(_ body: @Sendable (Connection) throws -> Result) throws -> Result {

@@ -32,8 +32,12 @@ final class ReaderPool: Sendable {
     }
 
     private let state: Mutex<State>
+    private let onError: @Sendable (any Error) -> Void
 
-    init(path: FilePath, size: Int) { state = Mutex(State(idle: (0..<size).map { _ in Reader(path: path) })) }
+    init(path: FilePath, size: Int, onError: @escaping @Sendable (any Error) -> Void) {
+        state = Mutex(State(idle: (0..<size).map { _ in Reader(path: path) }))
+        self.onError = onError
+    }
 
     func read<Result: Sendable>(_ body: @Sendable (Connection) throws -> Result) async throws -> Result {
         let reader = await acquire()
@@ -46,7 +50,12 @@ final class ReaderPool: Sendable {
                 }
             }
         }
-        return try await reader.read(body)
+        do {
+            return try await reader.read(body)
+        } catch {
+            onError(error)
+            throw error
+        }
     }
 
     private func acquire() async -> Reader {

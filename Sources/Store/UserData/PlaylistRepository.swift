@@ -62,8 +62,8 @@ public actor PlaylistRepository {
         }
     }
 
-    /// Creates the playlist if need be, and replaces all of its entries from `start` on.
-    public func store(_ header: Header, entries: [Entry], from start: Int = 0) throws {
+    /// Creates the playlist if need be. Unless `range` is open-ended, there must be as many entries as it holds.
+    public func store(_ header: Header, entries: [Entry], in range: Range<Int> = .everything) throws {
         try database.write { connection in
             let id = try connection.rows(
                 """
@@ -71,8 +71,10 @@ public actor PlaylistRepository {
                 ON CONFLICT DO UPDATE SET modified = ?2, file_stamp = ?3 RETURNING id
                 """, header.name, header.modified, header.fileStamp
             ) { $0.integer(0) }.first
-            try connection.run("DELETE FROM playlist_entry WHERE playlist = ? AND position >= ?", id, start)
-            for (position, entry) in zip(start..., entries) {
+            try connection.run(
+                "DELETE FROM playlist_entry WHERE playlist = ? AND position >= ? AND position < ?", id,
+                range.lowerBound, range.upperBound)
+            for (position, entry) in zip(range, entries) {
                 try connection.run(
                     "INSERT INTO playlist_entry VALUES (?, ?, ?, ?, ?)", id, position, entry.location, entry.name,
                     entry.length)

@@ -39,6 +39,15 @@ public struct UserData: Sendable {
 
         -- A row outlives its song, which gets the date back if it returns.
         CREATE TABLE song_history (uri TEXT PRIMARY KEY, added INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+        -- A song that has left and one that has come are the same one if nothing else has their identity.
+        CREATE TABLE vanished (uri TEXT PRIMARY KEY, identity INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+        CREATE INDEX vanished_by_identity ON vanished (identity);
+        CREATE TABLE arrival (uri TEXT NOT NULL, identity INTEGER NOT NULL) STRICT;
+
+        CREATE TABLE source (name TEXT PRIMARY KEY, folder BLOB NOT NULL, is_configured INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+        -- `mode` is 0 for excluded, 1 for imported and 2 for copied. The nearest rule at or above a path decides.
+        CREATE TABLE import_rule (path TEXT PRIMARY KEY, mode INTEGER NOT NULL) STRICT, WITHOUT ROWID;
         """
     ]
 
@@ -47,6 +56,7 @@ public struct UserData: Sendable {
     public let playlists: PlaylistRepository
     public let stickers: StickerRepository
     public let history: HistoryRepository
+    public let sources: SourceRepository
 
     public init(at path: FilePath) throws {
         let connection = try Connection(path)
@@ -58,29 +68,9 @@ public struct UserData: Sendable {
         playlists = PlaylistRepository(database)
         stickers = StickerRepository(database)
         history = HistoryRepository(database)
+        sources = SourceRepository(database)
     }
 
     /// Brings everything written so far onto the disk.
     public func flush() async { await database.flush() }
-}
-
-/// When each song was first seen.
-public actor HistoryRepository {
-    private let database: Database
-
-    public nonisolated var unownedExecutor: UnownedSerialExecutor { database.unownedExecutor }
-
-    init(_ database: Database) { self.database = database }
-
-    /// Songs that are new get `now`.
-    public func datesAdded(of uris: [SongURI], now: Timestamp) throws -> [Timestamp] {
-        try database.write { connection in
-            try uris.map { uri in
-                try connection.run("INSERT OR IGNORE INTO song_history VALUES (?, ?)", uri, now)
-                if connection.changedRows == 1 { return now }
-                return try connection.rows("SELECT added FROM song_history WHERE uri = ?", uri) { $0.timestamp(0) }
-                    .first ?? now
-            }
-        }
-    }
 }

@@ -3,21 +3,25 @@ import Glibc
 import Platform
 
 /// Shows how a scan is going: a bar on a terminal, and otherwise a log line now and then.
-struct ScanProgress {
+struct ScanReport {
     private static let logInterval = Duration.seconds(10)
 
-    private let subject: String
+    private let subject: FilePath
+    private let isSilent: Bool
     private let start = ContinuousClock.now
     private var lastLine = ContinuousClock.now
     private var songs = 0
 
-    init(of subject: String) {
+    /// A silent scan is mentioned only if it reads a song.
+    init(of subject: FilePath, isSilent: Bool) {
         self.subject = subject
-        Log.info("Scanning \(subject)")
+        self.isSilent = isSilent
+        if !isSilent { Log.info("Scanning \(subject)") }
     }
 
     mutating func advance(songs count: Int, fraction: Double) {
         songs += count
+        if isSilent, songs == 0 { return }
         let fraction = min(max(fraction, 0), 1)
         let summary = "\(Int(fraction * 100))%, \(songsRead)"
         if Log.isTerminal {
@@ -34,6 +38,7 @@ struct ScanProgress {
     }
 
     func finish() {
+        if isSilent, songs == 0 { return }
         Log.showProgress(nil)
         Log.info("Scanned \(subject) in \((start.duration(to: .now).seconds * 10).rounded() / 10) s: \(songsRead)")
     }

@@ -1,47 +1,7 @@
 import Glibc
 import Model
 
-public struct FolderItem: Sendable {
-    public let name: FilePath
-    /// Of what a link points to.
-    public let status: Result<FileStatus, SystemError>
-    public let isLink: Bool
-}
-
 extension FilePath {
-    /// The folder's items, in no order. `isWanted` spares looking at plain files that are of no interest.
-    public func items(where isWanted: (FilePath) -> Bool = { _ in true }) throws(SystemError) -> [FolderItem] {
-        guard let stream = withCString({ opendir($0) }) else {
-            let code = errno
-            throw SystemError("Failed to open \(self)", code: code)
-        }
-        defer { closedir(stream) }
-        var items: [FolderItem] = []
-        while true {
-            errno = 0
-            guard let entry = readdir(stream) else { break }
-            // The record ends with its name, so reading all of `d_name` could run past the buffer.
-            let start = (UnsafeRawPointer(entry) + Self.nameOffset).assumingMemoryBound(to: CChar.self)
-            let name = FilePath(cString: start)
-            if name.bytes == [0x2E] || name.bytes == [0x2E, 0x2E] { continue }
-            if entry.pointee.d_type == DT_REG, !isWanted(name) { continue }
-            var raw = stat()
-            var result = fstatat(dirfd(stream), start, &raw, AT_SYMLINK_NOFOLLOW)
-            let isLink = result == 0 && raw.st_mode & S_IFMT == S_IFLNK
-            if isLink { result = fstatat(dirfd(stream), start, &raw, 0) }
-            let code = errno
-            let status: Result =
-                result == 0
-                ? .success(FileStatus(raw)) : .failure(SystemError("Failed to access \(appending(name))", code: code))
-            items.append(FolderItem(name: name, status: status, isLink: isLink))
-        }
-        let code = errno
-        guard code == 0 else { throw SystemError("Failed to read \(self)", code: code) }
-        return items
-    }
-
-    private static let nameOffset = MemoryLayout<dirent>.offset(of: \.d_name) ?? 0
-
     /// Creates this folder and those above it, where they are missing.
     public func createFolder(mode: mode_t = 0o777) throws(SystemError) {
         if (try? status().kind) == .folder { return }
@@ -63,6 +23,16 @@ extension FilePath {
 
     public func isInside(_ folder: FilePath) -> Bool {
         self == folder || bytes.starts(with: folder.bytes.last == 0x2F ? folder.bytes : folder.bytes + [0x2F])
+    }
+
+    /// Whether the disk can take so many more bytes and keep a little for the databases.
+    public func hasRoom(for size: Int) throws(SystemError) -> Bool {
+        var disk = statvfs()
+        try systemCall("Failed to access \(self)") { withCString { statvfs($0, &disk) } }
+        let (free, total) = (
+            Double(disk.f_bavail) * Double(disk.f_frsize), Double(disk.f_blocks) * Double(disk.f_frsize)
+        )
+        return total == 0 || free - Double(size) >= min(total / 20, Double(256 << 20))
     }
 
     public func remove() throws(SystemError) {

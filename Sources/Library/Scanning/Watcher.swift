@@ -1,0 +1,157 @@
+import Dispatch
+import Glibc
+import Model
+import Platform
+import Synchronization
+
+/// Notices changes in the folders that a scan has walked, and reports them in one go once they have quietened down.
+/// Where inotify cannot help, it asks for a look at intervals.
+final class Watcher: Sendable {
+    /// Longer than the gaps between the files of an album that is being copied.
+    private static let quietTime = Duration.milliseconds(1500)
+    private static let longestDelay = Duration.seconds(20)
+    private static let pollInterval = Duration.seconds(30)
+    private static let returnInterval = Duration.seconds(2)
+
+    private struct State {
+        /// Links can give one folder several names.
+        var folders: [Int32: [SongURI]] = [:]
+        var changed: Set<SongURI> = []
+        var lastChange = ContinuousClock.now
+        var polled = PathSet([])
+        var awaited: Set<SongURI> = []
+        var hasWarned = false
+    }
+
+    private let library: Library
+    private let report: @Sendable (PathSet, _ isSilent: Bool) -> Void
+    private let events = try? FolderEvents()
+    private let state = Mutex(State())
+
+    init(library: Library, report: @escaping @Sendable (PathSet, _ isSilent: Bool) -> Void) {
+        self.library = library
+        self.report = report
+        guard let events else { return }
+        let source = DispatchSource.makeReadSource(
+            fileDescriptor: events.descriptor, queue: DispatchQueue(label: "rondo.watcher"))
+        // The handler keeps the source, and so the watcher, for as long as the server runs.
+        source.setEventHandler { [self] in withExtendedLifetime(source) { events.read().forEach(handle) } }
+        source.activate()
+    }
+
+    /// It blocks.
+    func watch(_ uri: SongURI, at path: FilePath) {
+        do throws(SystemError) {
+            guard let events else { throw SystemError("Failed to watch \(path)", code: EMFILE) }
+            let watch = try events.watch(path)
+            let isNew = state.withLock { state in
+                if state.folders[watch]?.contains(uri) == true { return false }
+                state.folders[watch, default: []].append(uri)
+                return true
+            }
+            if isNew, FolderEvents.isRemote(path) { poll(uri) }
+        } catch {
+            if error.isMissingFile || error.code == EACCES { return }
+            if !state.withLock({ exchange(&$0.hasWarned, with: true) }) {
+                Log.warning(
+                    "\(error); raise fs.inotify's limits. Until then, folders are checked every \(Self.pollInterval.components.seconds) s"
+                )
+            }
+            poll(library.music.top(of: uri))
+        }
+    }
+
+    /// Has the folder looked at from time to time.
+    func poll(_ uri: SongURI) {
+        let isFirst = state.withLock { state in
+            defer { if !state.polled.covers(uri) { state.polled.insert(uri) } }
+            return state.polled.isEmpty
+        }
+        guard isFirst else { return }
+        Task {
+            while (try? await Task.sleep(for: Self.pollInterval)) != nil { report(state.withLock(\.polled), true) }
+        }
+    }
+
+    /// Reports the source when it is online again, of which inotify would say nothing.
+    func awaitReturn(of top: SongURI) {
+        guard state.withLock({ $0.awaited.insert(top).inserted }) else { return }
+        Task {
+            // A hung share keeps the thread that looks at it, so this waits for each answer, however long.
+            while library.music.top(of: top) == top,
+                (try? await library.onlinePlace(of: top, atMost: .longestSong)) == nil
+            {
+                try? await Task.sleep(for: Self.returnInterval)
+            }
+            _ = state.withLock { $0.awaited.remove(top) }
+            if library.music.top(of: top) == top { note(top) }
+        }
+    }
+
+    private func handle(_ event: FolderEvents.Event) {
+        if event.kind == .overflow { return note(.root) }
+        let folders = state.withLock {
+            event.kind == .ended ? $0.folders.removeValue(forKey: event.watch) : $0.folders[event.watch]
+        }
+        for folder in folders ?? [] where event.kind != .ended {
+            let uri = event.name.bytes.isEmpty ? folder : folder.appending(event.name.text)
+            if event.name == IgnoreRules.fileName {
+                note(folder)
+            } else if event.kind == .folderGone || event.isFolder || isLinkToFolder(uri, after: event) {
+                if event.kind == .folderGone || event.kind == .disappeared { unwatch(under: uri) }
+                if event.kind == .appeared { watchNewFolder(uri) }
+                note(uri)
+            } else if FileKind(name: event.name.bytes) != nil {
+                note(uri)
+            } else {
+                // A file under a temporary name, as rsync and browsers write them, says that more is on its way.
+                state.withLock { if $0.changed.contains(folder) { $0.lastChange = .now } }
+            }
+        }
+    }
+
+    private func isLinkToFolder(_ uri: SongURI, after event: FolderEvents.Event) -> Bool {
+        if event.kind == .changed || FileKind(name: event.name.bytes) != nil { return false }
+        if event.kind == .appeared { return (try? library.music.path(of: uri).status().kind) == .folder }
+        return state.withLock { $0.folders.values.contains { $0.contains(uri) } }
+    }
+
+    /// At once, rather than when it is scanned, so that an album that is still arriving holds the update back.
+    private func watchNewFolder(_ uri: SongURI) {
+        let path = library.music.path(of: uri)
+        if path.isInside(library.music.dataFolder) { return }
+        watch(uri, at: path)
+        for item in (try? path.items { _, isPlainFile in !isPlainFile }) ?? []
+        where item.kind == .folder && !item.isLink {
+            watchNewFolder(uri.appending(item.name.text))
+        }
+    }
+
+    private func unwatch(under uri: SongURI) {
+        let map = library.music
+        let top = map.top(of: uri)
+        state.withLock { state in
+            for (watch, names) in state.folders where names.contains(where: uri.covers) {
+                let others = names.filter { !uri.covers($0) || map.top(of: $0) != top }
+                state.folders[watch] = others.isEmpty ? nil : others
+                if others.isEmpty { events?.unwatch(watch) }
+            }
+        }
+    }
+
+    private func note(_ uri: SongURI) {
+        let isFirst = state.withLock { state in
+            state.lastChange = .now
+            defer { state.changed.insert(uri) }
+            return state.changed.isEmpty
+        }
+        guard isFirst else { return }
+        Task {
+            let limit = ContinuousClock.now + Self.longestDelay
+            while case let due = min(limit, state.withLock(\.lastChange) + Self.quietTime), due > .now {
+                try? await Task.sleep(until: due)
+            }
+            report(PathSet(state.withLock { exchange(&$0.changed, with: []) }), false)
+        }
+    }
+}

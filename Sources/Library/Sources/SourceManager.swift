@@ -1,0 +1,210 @@
+import Model
+import Platform
+import Store
+
+public struct SourceError: Error, CustomStringConvertible {
+    public enum Kind: Sendable { case invalid, missing, exists, refused }
+
+    public let kind: Kind
+    public let description: String
+
+    init(_ kind: Kind, _ description: String) {
+        self.kind = kind
+        self.description = description
+    }
+}
+
+/// Adds and removes sources and imports. Each change is stored at once; an update job then carries it out.
+@EventLoop
+public final class SourceManager {
+    private let library: Library
+    private let repository: SourceRepository
+    private let updater: Updater
+    private let turn = Turn()
+
+    public init(library: Library, repository: SourceRepository, updater: Updater) {
+        self.library = library
+        self.repository = repository
+        self.updater = updater
+    }
+
+    /// Loads the stored sources, and brings those of the configuration in line with it.
+    public func start(configured: [Text: FilePath]) async throws {
+        let (stored, rules) = try await repository.load()
+        library.changeMap { ($0.sources, $0.rules) = (stored, rules) }
+        try? Copier.temporaryPath(in: library.music).remove()
+        for source in stored where source.isConfigured && configured[source.name] == nil {
+            // A block that is gone from the file is no reason to delete copies.
+            let hasCopies = rules.modes.contains { $0.value == .copied && SongURI(source.name).covers($0.key) }
+            try await save(hasCopies ? Source(name: source.name, folder: source.folder) : nil, as: source.name)
+            if !hasCopies { updater.enqueue(UpdateRequest(dropping: SongURI(source.name))) }
+        }
+        for (name, folder) in configured.sorted(by: { $0.key < $1.key }) {
+            let source = Source(name: name, folder: folder, isConfigured: true)
+            if stored.contains(source) { continue }
+            try await check(name: name, isNew: !stored.contains { $0.name == name })
+            try await checkOverlap(of: source)
+            try await save(source, as: name) { $0.include(SongURI(name), as: .linked) }
+            updater.enqueue(UpdateRequest(scope: PathSet([SongURI(name)])))
+        }
+    }
+
+    /// With `importsAll`, the whole of it enters the library, as for `mount`.
+    public func add(_ name: Text, folder: SongURI, importsAll: Bool) async throws {
+        try await turn.run {
+            try await check(name: name, isNew: true)
+            guard folder.isAbsolute else { throw SourceError(.invalid, "The folder must be an absolute path") }
+            let components = folder.components.filter { !$0.isEmpty && $0 != "." }
+            guard !components.contains("..") else { throw SourceError(.invalid, "A path must not contain \"..\"") }
+            let path = FilePath(text: components.reduce("" as Text) { $0 + "/" + $1 } + (components.isEmpty ? "/" : ""))
+            do {
+                try await runBlocking(on: path, atMost: Library.patience) { _ = try Folder(path) }
+            } catch {
+                throw SourceError(.missing, "\(error)")
+            }
+            let source = Source(name: name, folder: path)
+            try await checkOverlap(of: source)
+            try await save(source, as: name) { if importsAll { $0.include(SongURI(name), as: .linked) } }
+            updater.enqueue(UpdateRequest(scope: PathSet([SongURI(name)])))
+        }
+    }
+
+    public func remove(_ name: Text, force: Bool) async throws {
+        try await turn.run {
+            guard let source = library.music.sources.first(where: { $0.name == name }) else {
+                throw SourceError(.missing, "No such source")
+            }
+            guard !source.isConfigured else {
+                throw SourceError(.refused, "This source is in the configuration file; remove it there")
+            }
+            try await withdraw(SongURI(name), force: force, leaving: nil)
+        }
+    }
+
+    public func importPath(_ path: SongURI, copies: Bool) async throws {
+        try await turn.run {
+            let source = try source(holding: path)
+            if try await library.songs.paths.entry(at: path) == nil { try await checkOnDisk(path) }
+            try await save(source, as: source.name) { $0.include(path, as: copies ? .copied : .linked) }
+            updater.enqueue(UpdateRequest(scope: PathSet([path]), indexesPaths: false))
+        }
+    }
+
+    public func unimport(_ path: SongURI, force: Bool) async throws {
+        try await turn.run {
+            let (source, rules) = (try source(holding: path), library.music.rules)
+            guard rules.mode(of: path) != .excluded || !rules.paths.steps(from: path).isEmpty else {
+                throw SourceError(.missing, "\(path) is not imported")
+            }
+            if try await library.songs.paths.entry(at: path) == nil, try await !library.songs.holds(path),
+                rules.modes[path] == nil
+            {
+                throw SourceError(.missing, "No such path in the source")
+            }
+            try await withdraw(path, force: force, leaving: source)
+        }
+    }
+
+    private func withdraw(_ path: SongURI, force: Bool, leaving source: Source?) async throws {
+        let map = library.music
+        let copies = try await runBlocking { map.copies(under: path) }
+        if !force, !copies.isEmpty {
+            let orphans =
+                (try? await runBlocking(on: map.path(of: path), atMost: Library.patience) {
+                    map.copiesWithoutOriginals(under: path)
+                }) ?? copies
+            if let first = orphans.first {
+                let others = orphans.count > 1 ? " and \(orphans.count - 1) more" : ""
+                throw SourceError(
+                    .refused, "The original of \(first.uri)\(others) cannot be found; use force to delete the only copy"
+                )
+            }
+        }
+        try await save(source, as: map.top(of: path).text) { $0.exclude(path) }
+        updater.enqueue(UpdateRequest(dropping: path))
+        try await runBlocking {
+            for copy in map.copies(under: path) {
+                try map.copyPath(of: copy.uri).remove()
+                map.removeEmptyCopyFolders(above: copy.uri)
+            }
+        }
+    }
+
+    /// A nil source is removed, with its rules.
+    private func save(_ source: Source?, as name: Text, changeRules: (inout ImportRules) -> Void = { _ in })
+        async throws
+    {
+        let map = library.music
+        let sources = (map.sources.filter { $0.name != name } + [source].compactMap(\.self)).sorted {
+            $0.name < $1.name
+        }
+        var rules = map.rules
+        changeRules(&rules)
+        if source == nil { rules.exclude(SongURI(name)) }
+        // If the server dies before the job has run, the next start catches up.
+        try await updater.noteWorkAhead()
+        try await repository.save(sources, rules: rules, replacing: map.rules)
+        library.changeMap { ($0.sources, $0.rules) = (sources, rules) }
+    }
+
+    private func source(holding path: SongURI) throws -> Source {
+        guard path.isSafeRelativePath else {
+            throw SourceError(.invalid, "A path must start with a source's name, and not contain \"..\"")
+        }
+        guard let source = library.music.source(holding: path) else { throw SourceError(.missing, "No such source") }
+        return source
+    }
+
+    private func checkOnDisk(_ path: SongURI) async throws {
+        let map = library.music
+        let kind = try? await runBlocking(on: map.path(of: path), atMost: Library.patience) {
+            try map.reachablePath(of: path).status().kind
+        }
+        guard kind != nil else { throw SourceError(.missing, "No such path in the source") }
+        guard kind == .folder || FileKind(name: path.name.bytes) != nil else {
+            throw SourceError(.invalid, "\(path) is neither a folder nor music")
+        }
+    }
+
+    private func check(name: Text, isNew: Bool) async throws {
+        let uri = SongURI(name)
+        guard uri.components.count == 1, uri.isSafeRelativePath, name.bytes.count <= 255,
+            !name.bytes.contains(where: \.isControl),
+            name.bytes.first != 0x20, name.bytes.last != 0x20
+        else {
+            throw SourceError(.invalid, "Bad source name \"\(name)\": it must be a plain folder name, with no slash")
+        }
+        guard isNew else { return }
+        guard library.music.source(holding: uri) == nil else {
+            throw SourceError(.exists, "The source \(name) exists already")
+        }
+        let path = library.music.path(of: uri)
+        let isOnDisk = (try? await runBlocking(on: path, atMost: Library.patience) { try path.status() }) != nil
+        let isIndexed = updater.isDropping(uri) ? false : try await library.songs.holds(uri)
+        if isOnDisk || isIndexed {
+            throw SourceError(.exists, "The music folder has a top-level entry named \(name); choose another name")
+        }
+    }
+
+    /// A file with two names in the library would be two songs.
+    private func checkOverlap(of source: Source) async throws {
+        func resolved(_ path: FilePath) async -> FilePath {
+            (try? await runBlocking(on: path, atMost: .seconds(2)) { try path.resolved() }) ?? path
+        }
+        let map = library.music
+        let folder = await resolved(source.folder)
+        let others = map.sources.filter { $0.name != source.name }.map { ("the source \($0.name)", $0.folder) }
+        for (label, path) in [("the music folder", map.root)] + others {
+            let other = await resolved(path)
+            if folder.isInside(other) { throw SourceError(.invalid, "\(source.folder) lies inside \(label)") }
+            if other.isInside(folder) { throw SourceError(.invalid, "\(source.folder) contains \(label)") }
+        }
+        if folder.isInside(await resolved(map.dataFolder)) {
+            throw SourceError(.invalid, "\(source.folder) lies inside the data folder")
+        }
+    }
+}
+
+extension UpdateRequest {
+    fileprivate init(dropping path: SongURI) { self.init(scope: PathSet([]), dropped: [path]) }
+}

@@ -1,0 +1,45 @@
+/// Some paths of the library, each standing for everything below it too.
+public struct PathSet: Equatable, Sendable {
+    public private(set) var members: Set<SongURI> = []
+    /// For each folder above a member, the names in it that lead to one.
+    private var steps: [SongURI: Set<Text>] = [:]
+
+    public static let everything = PathSet([.root])
+
+    public init(_ paths: some Sequence<SongURI>) { for path in paths { insert(path) } }
+
+    public var isEmpty: Bool { members.isEmpty }
+
+    public mutating func insert(_ path: SongURI) {
+        members.insert(path)
+        var rest = path
+        while !rest.isRoot, steps[rest.parent, default: []].insert(rest.name).inserted { rest = rest.parent }
+    }
+
+    public func covers(_ path: SongURI) -> Bool { path.selfAndAncestors.contains(where: members.contains) }
+
+    /// Whether anything at or below `path` is covered.
+    public func overlaps(_ path: SongURI) -> Bool { steps[path] != nil || covers(path) }
+
+    /// The names in a folder that are, or lead to, members.
+    public func steps(from folder: SongURI) -> Set<Text> { steps[folder] ?? [] }
+
+    /// The names in a folder that matter; nil for all of them.
+    public func names(in folder: SongURI) -> Set<Text>? { covers(folder) ? nil : steps(from: folder) }
+}
+
+extension SongURI {
+    /// From this path up to the root.
+    public var selfAndAncestors: some Sequence<SongURI> { sequence(first: self) { $0.isRoot ? nil : $0.parent } }
+}
+
+/// What an update has done to the library's songs.
+public struct LibraryChange: Sendable {
+    /// Where songs may have changed.
+    public let scope: PathSet
+    public var removed: Set<SongURI> = []
+    /// The new names of songs, by their old ones.
+    public var moves: [SongURI: SongURI] = [:]
+
+    public init(scope: PathSet) { self.scope = scope }
+}

@@ -1,0 +1,98 @@
+import Model
+import Platform
+
+// What a scan reads from the index, and writes to it.
+extension SongRepository {
+    /// False from the first write of an update until it says otherwise, so that an interrupted one is taken up again.
+    public nonisolated func isSettled() async throws -> Bool {
+        try await readers.read { try $0.property("settled") { $0.flag(0) } ?? false }
+    }
+
+    public func setSettled(_ isSettled: Bool) throws {
+        try database.write { try $0.setProperty("settled", to: isSettled) }
+    }
+
+    /// The music folder of the last whole scan.
+    public nonisolated func indexedRoot() async throws -> FilePath? {
+        try await readers.read { try $0.property("root") { FilePath(bytes: $0.bytes(0)) } }
+    }
+
+    /// A folder and all below it.
+    public nonisolated func folderStates(under uri: SongURI) async throws -> [SongURI: FolderState] {
+        try await readers.read { connection in
+            guard let key = try connection.folder(uri)?.key else { return [:] }
+            let pairs = try connection.rows(
+                "SELECT path, stamp, is_mount_point FROM folder WHERE sort_key >= ? AND sort_key < ?", key.bytes,
+                key.start(of: .end)
+            ) { ($0.uri(0), FolderState(stamp: $0.optionalInteger(1), isMountPoint: $0.flag(2))) }
+            return Dictionary(pairs) { first, _ in first }
+        }
+    }
+
+    /// What the last scan found in each folder, without the folder's stamp.
+    public nonisolated func contents(of uris: [SongURI]) async throws -> [FolderContent?] {
+        try await readers.read { connection in
+            try uris.map { uri in
+                guard let folder = try connection.folder(uri) else { return nil }
+                var content = FolderContent(uri: uri, modified: folder.modified, stamp: nil)
+                content.isMountPoint = folder.isMountPoint
+                content.files = try connection.files(in: folder).map(\.file)
+                content.playlists = try connection.playlistFiles(in: folder)
+                try connection.forEachRow("SELECT name, stamp FROM rejected_file WHERE folder = ?", folder.id) {
+                    content.rejected[$0.text(0)] = $0.integer(1)
+                }
+                return content
+            }
+        }
+    }
+
+    /// Returns whether clients can see a difference.
+    @discardableResult
+    public func store(_ contents: [FolderContent], removing removed: [SongURI] = []) throws -> Bool {
+        try database.write { connection in
+            var writer = IndexWriter(connection)
+            for content in contents { try writer.store(content) }
+            for uri in removed { try writer.removeFolder(uri) }
+            guard try writer.finish() else { return false }
+            try connection.setProperty("settled", to: false)
+            try connection.setProperty(
+                "changed", to: max(Timestamp.now, connection.property("changed") { $0.timestamp(0) } ?? 0))
+            return true
+        }
+    }
+
+    /// `root` is the music folder, if the scan has covered all of it.
+    public func finishScan(of root: FilePath?, hasChanged: Bool) throws {
+        try database.write { connection in
+            if let root { try connection.setProperty("root", to: root.bytes) }
+            // Clients reload only when this grows, and may have looked earlier in the same second.
+            if hasChanged { try connection.run("UPDATE property SET value = value + 1 WHERE name = 'changed'") }
+        }
+        try database.read { $0.releaseMemory() }
+    }
+
+    /// Throws if SQLite or FTS5 finds a fault.
+    public func checkIntegrity() throws {
+        try database.write { connection in
+            let report = try connection.rows("PRAGMA integrity_check") { $0.text(0) }
+            guard report == ["ok"] else { throw StoreError(report.map(\.string).joined(separator: "; ")) }
+            try connection.run("INSERT INTO path_words (path_words) VALUES ('integrity-check')")
+            try connection.run("INSERT INTO song_words (song_words) VALUES ('integrity-check')")
+            try connection.run("INSERT INTO album_trigrams (album_trigrams) VALUES ('integrity-check')")
+            try connection.run("INSERT INTO album_values (album_values) VALUES ('integrity-check')")
+        }
+    }
+}
+
+extension Connection {
+    func property<Value>(_ name: Text, as read: (Row) -> Value) throws -> Value? {
+        try rows("SELECT value FROM property WHERE name = ?", name, map: read).first
+    }
+
+    /// Writes nothing if the value is the same, so that a routine look at the folders leaves the disk asleep.
+    func setProperty(_ name: Text, to value: some Bindable) throws {
+        try run(
+            "INSERT INTO property VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2 WHERE value IS NOT ?2", name,
+            value)
+    }
+}
