@@ -3,11 +3,11 @@
 import contextlib
 import os
 import shutil
-import signal
 import socket
 import subprocess
 import tempfile
 from pathlib import Path
+from signal import Signals
 
 from .client import Address, Client
 from .waiting import PATIENCE, wait_until
@@ -22,6 +22,8 @@ SILENT_OUTPUT = 'audio_output {\n type "null"\n name "Silence"\n mixer_type "sof
 class Server:
     def __init__(self, program: str = RONDO) -> None:
         self._program = program
+        # A command that the server is started through, and that ends by becoming it.
+        self.launcher: list[str] = []
         self._resources = contextlib.ExitStack()
         self._process: subprocess.Popen[bytes] | None = None
         # pytest's own temporary folders have names too long for a socket.
@@ -70,7 +72,7 @@ class Server:
         with self._log.open("ab") as log:
             output = log.fileno() if terminal is None else terminal
             process = self._process = subprocess.Popen(
-                [self._program, *map(str, arguments)],
+                [*self.launcher, self._program, *map(str, arguments)],
                 env=self.environment,
                 cwd=self.home,
                 stdin=subprocess.DEVNULL,
@@ -103,7 +105,11 @@ class Server:
         assert (result.returncode, result.stderr) == (0, ""), f"mpc {arguments}: {result.stderr}"
         return result.stdout
 
-    def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
+    def signal(self, how: Signals) -> None:
+        assert self._process
+        self._process.send_signal(how)
+
+    def stop(self, how: Signals = Signals.SIGTERM) -> int:
         """Returns the exit status."""
         assert self._process
         self._process.send_signal(how)
@@ -111,7 +117,7 @@ class Server:
 
     def close(self) -> None:
         if self._process:
-            self.stop(signal.SIGKILL)
+            self.stop(Signals.SIGKILL)
         # pytest shows this only beside a failure.
         print(f"Log of {self._program}:\n{self.log}")
         self._resources.close()
