@@ -21,7 +21,7 @@ static void redirect(posix_spawn_file_actions_t *actions, int source, int target
     }
 }
 
-int rondo_spawn(pid_t *process, const char *path, char *const arguments[], int input, int output) {
+int rondo_spawn(pid_t *process, const char *path, char *const arguments[], int input, int output, bool leads_group) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     redirect(&actions, input, STDIN_FILENO);
@@ -36,7 +36,8 @@ int rondo_spawn(pid_t *process, const char *path, char *const arguments[], int i
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    short group = leads_group ? POSIX_SPAWN_SETPGROUP : 0;
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | group);
 
     int error = posix_spawn(process, path, &actions, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);

@@ -39,12 +39,17 @@ extension Draft {
         guard !settings.outputs.contains(where: { $0.name == name.value }) else {
             throw name.error("\"\(name.value)\" belongs to another output; give each its own")
         }
-        let parameters = block.settings.filter { !["type", "name", "enabled"].contains($0.name) }
+        let type = try block.required("type").value.trimmed.lowercased()
+        let lines = block.settings.filter { !["type", "name", "enabled"].contains($0.name) }
+        var parameters = Dictionary(uniqueKeysWithValues: lines.map { ($0.name, OutputSettings.Parameter($0)) })
+        if type == "fifo", let path = try block["path"]?.path(in: folders) {
+            parameters["path"]?.value = path.description
+        }
         settings.outputs.append(
             OutputSettings(
-                type: try block.required("type").value.trimmed.lowercased(), name: name.value,
+                type: type, name: name.value,
                 isEnabled: try block["enabled"]?.boolean() ?? true,
-                parameters: Dictionary(uniqueKeysWithValues: parameters.map { ($0.name, .init($0)) }),
+                parameters: parameters,
                 origin: block.origin))
     }
 

@@ -4,20 +4,25 @@ import Glibc
 /// A process that we started. Its owner must call `wait` exactly once.
 public struct ChildProcess: Sendable {
     public let id: pid_t
+    private let leadsGroup: Bool
 
     /// `arguments` begins with the name that the process sees as its own. Nil streams are /dev/null.
-    public init(_ program: FilePath, arguments: [String], input: File?, output: File?) throws(SystemError) {
+    /// The leader of a group takes its own children along when it is killed.
+    public init(
+        _ program: FilePath, arguments: [String], input: File?, output: File?, leadsGroup: Bool = false
+    ) throws(SystemError) {
         let copies = arguments.map { strdup($0) }
         defer { for copy in copies { free(copy) } }
         var id: pid_t = 0
         let code = program.withCString {
-            rondo_spawn(&id, $0, copies + [nil], input?.descriptor ?? -1, output?.descriptor ?? -1)
+            rondo_spawn(&id, $0, copies + [nil], input?.descriptor ?? -1, output?.descriptor ?? -1, leadsGroup)
         }
         guard code == 0 else { throw SystemError("Failed to start \(program)", code: code) }
         self.id = id
+        self.leadsGroup = leadsGroup
     }
 
-    public func kill() { Glibc.kill(id, SIGKILL) }
+    public func kill() { Glibc.kill(leadsGroup ? -id : id, SIGKILL) }
 
     /// Blocks until the process has ended, and returns its status as waitpid gives it.
     @discardableResult

@@ -1,4 +1,5 @@
 import Model
+import Platform
 import Testing
 
 @testable import MPDServer
@@ -31,6 +32,16 @@ import Testing
         #expect(permissions(ip, rules) == [])
         rules.hosts = [ip: .read]
         #expect(permissions(ip, rules) == .read)
+    }
+
+    @Test func aPasswordDoesNotOpenAStreamToTheWorld() {
+        var rules = AccessRules()
+        func admitted() -> [Bool] { [[10, 0, 0, 1], [198, 51, 100, 1]].map { rules.admitsListener(at: $0) { [] } } }
+        #expect(admitted() == [true, false])
+        rules.passwords = ["sesame": .all]
+        #expect(admitted() == [true, false])
+        rules.standard = .read
+        #expect(admitted() == [true, true])
     }
 
     @Test(arguments: ["", "s", "sesam", "sesames", "sesamesesame", "Sesame"])

@@ -12,7 +12,11 @@
     F(avcodec_alloc_context3) F(avcodec_flush_buffers) F(avcodec_free_context) F(avcodec_open2) \
     F(avcodec_parameters_to_context) F(avcodec_receive_frame) F(avcodec_send_packet) \
     F(avformat_alloc_context) F(avformat_close_input) F(avformat_find_stream_info) F(avformat_open_input) \
-    F(avformat_index_get_entry) F(avio_alloc_context) F(avio_context_free) F(avio_size)
+    F(avformat_index_get_entry) F(avio_alloc_context) F(avio_context_free) F(avio_size) \
+    F(av_channel_layout_default) F(av_frame_get_buffer) F(av_frame_make_writable) F(av_packet_rescale_ts) \
+    F(av_write_frame) F(avcodec_find_encoder_by_name) F(avcodec_parameters_from_context) F(avcodec_receive_packet) \
+    F(avcodec_send_frame) F(avformat_alloc_output_context2) F(avformat_free_context) F(avformat_new_stream) \
+    F(avformat_write_header)
 
 typedef struct {
 #define RONDO_FIELD(name) __typeof__(name) *name;

@@ -32,8 +32,9 @@ final class Studio {
     }
 
     func run(_ program: String, _ arguments: [String]) throws {
-        let child = try ChildProcess("/usr/bin/env", arguments: ["env", program] + arguments, input: nil, output: nil)
-        try #require(child.wait() == 0, "\(program) \(arguments)")
+        let words = ["env", program] + arguments
+        let child = try ChildProcess("/usr/bin/env", arguments: words, input: nil, output: nil)
+        try #require(child.wait() == 0, "\(words)")
     }
 
     /// Edits the tags of a file with mutagen, which `script` sees as `file`.

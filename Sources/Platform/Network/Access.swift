@@ -1,14 +1,13 @@
 import CLinux
 import Glibc
 import Model
-import Platform
 
 /// Who is at the other end of a connection.
-enum Peer: Equatable, Sendable {
+public enum Peer: Equatable, Sendable {
     case local(user: uid_t)
     case network(ip: [UInt8])
 
-    init?(of socket: File) {
+    public init?(of socket: File) {
         if let ip = SocketAddress(of: socket, isPeer: true)?.ip {
             self = .network(ip: ip)
             return
@@ -20,30 +19,30 @@ enum Peer: Equatable, Sendable {
         self = .local(user: user)
     }
 
-    var isLocal: Bool { if case .local = self { true } else { false } }
+    public var isLocal: Bool { if case .local = self { true } else { false } }
 
     /// Whether this is the server's own user, or root.
-    var isOwner: Bool { self == .local(user: 0) || self == .local(user: geteuid()) }
+    public var isOwner: Bool { self == .local(user: 0) || self == .local(user: geteuid()) }
 
-    var isOnThisMachine: Bool {
+    public var isOnThisMachine: Bool {
         guard case .network(let ip) = self else { return true }
         return Subnet.isLoopback(ip) || SocketAddress.attachedSubnets().contains { $0.address == ip }
     }
 
     /// Which files outside the library this peer may name; nil for none at all.
-    var fileRule: (@Sendable (FileStatus) -> Bool)? {
+    public var fileRule: (@Sendable (FileStatus) -> Bool)? {
         guard case .local(let user) = self else { return nil }
         return { [isOwner] in isOwner || $0.owner == user || $0.permissions & S_IROTH != 0 }
     }
 }
 
-struct Subnet: Sendable {
+public struct Subnet: Sendable {
     private static let loopback = [
         Subnet([127, 0, 0, 0], prefix: 8), Subnet([UInt8](repeating: 0, count: 15) + [1], prefix: 128),
     ]
 
     /// Private, carrier-grade (which mesh VPNs use), link-local and unique local addresses.
-    static let nonPublic =
+    private static let nonPublic =
         loopback + [
             Subnet([10, 0, 0, 0], prefix: 8), Subnet([172, 16, 0, 0], prefix: 12),
             Subnet([192, 168, 0, 0], prefix: 16),
@@ -55,12 +54,16 @@ struct Subnet: Sendable {
     let address: [UInt8]
     private let prefix: Int
 
-    init(_ address: [UInt8], prefix: Int) {
+    public init(_ address: [UInt8], prefix: Int) {
         self.address = address
         self.prefix = prefix
     }
 
     static func isLoopback(_ ip: [UInt8]) -> Bool { loopback.contains { $0.contains(ip) } }
+
+    static func isNearby(_ ip: [UInt8], attached: () -> [Subnet]) -> Bool {
+        nonPublic.contains { $0.contains(ip) } || attached().contains { $0.contains(ip) }
+    }
 
     func contains(_ ip: [UInt8]) -> Bool {
         ip.count == address.count
@@ -70,20 +73,23 @@ struct Subnet: Sendable {
 
 extension AccessRules {
     /// What a peer may do before it gives a password; nil if it may not even connect.
-    func permissions(for peer: Peer, attachedSubnets: () -> [Subnet]) -> Permissions? {
+    public func permissions(for peer: Peer, attachedSubnets: () -> [Subnet]) -> Permissions? {
         let fallback = standard ?? (passwords.isEmpty ? .all : [])
         guard case .network(let ip) = peer else { return local ?? fallback }
         if let listed = hosts[ip] { return listed }
         // Whoever has set up access has decided for themselves who may come.
         let isConfigured = !passwords.isEmpty || standard != nil || !hosts.isEmpty
-        let mayConnect =
-            isConfigured || Subnet.nonPublic.contains { $0.contains(ip) }
-            || attachedSubnets().contains { $0.contains(ip) }
-        return mayConnect ? fallback : nil
+        return isConfigured || Subnet.isNearby(ip, attached: attachedSubnets) ? fallback : nil
+    }
+
+    /// A stream of sound asks for no password, so a peer from afar needs the right to read without one.
+    public func admitsListener(at ip: [UInt8], attachedSubnets: () -> [Subnet]) -> Bool {
+        Subnet.isNearby(ip, attached: attachedSubnets)
+            || permissions(for: .network(ip: ip), attachedSubnets: attachedSubnets)?.contains(.read) == true
     }
 
     /// The time this takes does not tell how much of a password was right.
-    func permissions(forPassword guess: Text) -> Permissions? {
+    public func permissions(forPassword guess: Text) -> Permissions? {
         var granted: Permissions?
         for (password, permissions) in passwords {
             var difference = password.bytes.count ^ guess.bytes.count

@@ -1,15 +1,5 @@
 import Platform
 
-public enum ListenAddress: Hashable, Sendable {
-    case any(port: UInt16)
-    case loopback(port: UInt16)
-    case host(String, port: UInt16)
-    /// An absolute path, or `@name` in the abstract namespace.
-    case socket(String)
-    /// A socket for this user alone, left out if another server has it.
-    case privateSocketIfFree(FilePath)
-}
-
 extension ListenAddress {
     static let standardPort: UInt16 = 6600
     /// The size of `sun_path`, less its terminator.
@@ -31,12 +21,7 @@ extension ListenAddress {
         guard !host.isEmpty, !host.contains(where: { $0.isWhitespace || "[],".contains($0) }),
             let port = portText.map({ UInt16($0) }) ?? port, port > 0
         else { throw setting.mismatch(#""any", one address such as "192.168.1.5" or "[::1]:6600", or a socket path"#) }
-        self =
-            switch host.lowercased() {
-            case "any", "*": .any(port: port)
-            case "localhost": .loopback(port: port)
-            default: .host(String(host), port: port)
-            }
+        self = ListenAddress(host: host, port: port)
     }
 
     private static func splitPort(from address: Substring) -> (host: Substring, port: Substring?) {

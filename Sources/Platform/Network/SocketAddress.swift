@@ -1,11 +1,10 @@
 import Glibc
-import Platform
 
 /// An address of any family, as the socket calls take it.
-struct SocketAddress: Hashable, Sendable {
+public struct SocketAddress: Hashable, Sendable {
     private let bytes: [UInt8]
 
-    private init(_ address: UnsafePointer<sockaddr>, size: Int) {
+    public init(_ address: UnsafePointer<sockaddr>, size: Int) {
         bytes = Array(UnsafeRawBufferPointer(start: address, count: size))
     }
 
@@ -18,7 +17,7 @@ struct SocketAddress: Hashable, Sendable {
     }
 
     /// The socket's own address, or its peer's.
-    init?(of socket: File, isPeer: Bool) {
+    public init?(of socket: File, isPeer: Bool) {
         var storage = sockaddr_storage()
         var size = socklen_t(MemoryLayout.size(ofValue: storage))
         let found = withUnsafeMutableBytes(of: &storage) { buffer in
@@ -37,7 +36,8 @@ struct SocketAddress: Hashable, Sendable {
         var list: UnsafeMutablePointer<addrinfo>?
         let code = getaddrinfo(host, String(port), &hints, &list)
         guard code == 0, let list else {
-            throw ListenError("cannot listen on \(host): \(String(cString: gai_strerror(code))); check the address")
+            throw ListenError(
+                "cannot listen on \(host): \(String(cString: gai_strerror(code)))", cure: "check the address")
         }
         defer { freeaddrinfo(list) }
         return sequence(first: list) { $0.pointee.ai_next }.map {
@@ -46,7 +46,7 @@ struct SocketAddress: Hashable, Sendable {
     }
 
     /// The networks that this machine's interfaces are on.
-    static func attachedSubnets() -> [Subnet] {
+    public static func attachedSubnets() -> [Subnet] {
         var list: UnsafeMutablePointer<ifaddrs>?
         guard getifaddrs(&list) == 0, let list else { return [] }
         defer { freeifaddrs(list) }
@@ -66,7 +66,7 @@ struct SocketAddress: Hashable, Sendable {
     var family: Int32 { Int32(bytes.withUnsafeBytes { $0.loadUnaligned(as: sa_family_t.self) }) }
 
     /// Four or sixteen bytes; nil for a Unix socket. An IPv4 address that arrived through IPv6 has four.
-    var ip: [UInt8]? {
+    public var ip: [UInt8]? {
         switch family {
         case AF_INET: Array(bytes[4..<8])
         case AF_INET6:
@@ -83,7 +83,7 @@ struct SocketAddress: Hashable, Sendable {
 }
 
 extension SocketAddress: CustomStringConvertible {
-    var description: String {
+    public var description: String {
         guard let ip else {
             let name = bytes.dropFirst(2)
             return name.first == 0

@@ -1,5 +1,3 @@
-import Platform
-
 /// Where the server listens for its owner, and where `rondo source` looks for it. The kernel tells the server who has
 /// connected, so no password is needed.
 public enum OwnerSocket {

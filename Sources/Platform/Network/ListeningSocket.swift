@@ -1,16 +1,21 @@
-import Configuration
 import Glibc
-import Platform
 
 public struct ListenError: Error, CustomStringConvertible {
-    public let description: String
+    /// What went wrong, without the advice that suits only the server's own port.
+    public let cause: String
+    private let cure: String
 
-    init(_ description: String) { self.description = description }
+    init(_ cause: String, cure: String) {
+        self.cause = cause
+        self.cure = cure
+    }
+
+    public var description: String { "\(cause); \(cure)" }
 }
 
 /// A socket that clients can connect to. They wait in its backlog until the server accepts them.
 public struct ListeningSocket: Sendable, CustomStringConvertible {
-    let file: File
+    public let file: File
     private let address: SocketAddress?
     /// The file that binding created.
     private var path: FilePath?
@@ -128,13 +133,13 @@ extension ListenError {
             error.code == EADDRINUSE
             ? "stop the server that has it (mpd?), or choose another with --port or --listen"
             : "choose another with --listen or --port"
-        self.init("\(error); \(cure)")
+        self.init("\(error)", cure: cure)
     }
 }
 
 extension File {
     /// Switches a socket option on.
-    func enable(_ option: Int32, at level: Int32) {
+    public func enable(_ option: Int32, at level: Int32) {
         var one: Int32 = 1
         setsockopt(descriptor, level, option, &one, socklen_t(MemoryLayout<Int32>.size))
     }

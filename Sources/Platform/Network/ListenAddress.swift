@@ -1,0 +1,19 @@
+public enum ListenAddress: Hashable, Sendable {
+    case any(port: UInt16)
+    case loopback(port: UInt16)
+    case host(String, port: UInt16)
+    /// An absolute path, or `@name` in the abstract namespace.
+    case socket(String)
+    /// A socket for this user alone, left out if another server has it.
+    case privateSocketIfFree(FilePath)
+
+    /// Knows the names `any` and `localhost`.
+    public init(host: some StringProtocol, port: UInt16) {
+        self =
+            switch host.lowercased() {
+            case "any", "*": .any(port: port)
+            case "localhost": .loopback(port: port)
+            default: .host(String(host), port: port)
+            }
+    }
+}
