@@ -24,11 +24,12 @@ let audio: [Target] = [
     // Loaded on first use. They build with the headers of libchromaprint-dev, libavformat-dev and libavcodec-dev.
     .target(name: "CChromaprint"),
     .target(name: "CFFmpeg"),
+    .target(name: "CMicroHTTPD"),  // libmicrohttpd-dev
     .target(
         name: "Audio",
         dependencies: [
-            "Model", "Platform", "CLinux", "CALSA", "CChromaprint", "CFFmpeg", "CFLAC", "CMpg123", "COpus", "CSoxr",
-            "CVorbis",
+            "Model", "Platform", "CLinux", "CALSA", "CChromaprint", "CFFmpeg", "CFLAC", "CMicroHTTPD", "CMpg123",
+            "COpus", "CSoxr", "CVorbis",
         ]),
     .testTarget(name: "AudioTests", dependencies: ["Audio"]),
 ]

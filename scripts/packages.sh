@@ -27,6 +27,7 @@
         "libasound2-dev module alsa"
         "libsoxr-dev module soxr"
         "libchromaprint-dev module libchromaprint"
+        "libmicrohttpd-dev module libmicrohttpd"
         "ca-certificates files /etc/ssl/certs/ca-*.crt"
         "mpc program mpc"
     )
@@ -35,11 +36,14 @@
         "flac program flac"
         "ncmpcpp program ncmpcpp"
         "tmux program tmux"
+        "pulseaudio program pulseaudio"
+        "pulseaudio-utils program parec"
+        "libasound2-plugins files /usr/share/alsa/alsa.conf.d/50-pulseaudio.conf"
         "python3-pytest python_module pytest"
         "python3-mpd python_module mpd"
         "python3-mutagen python_module mutagen"
     )
-    peer_packages=("mpd program mpd")
+    peer_packages=("mpd program mpd" "snapserver program snapserver" "snapclient program snapclient")
     lint_packages=("shellcheck program shellcheck" "python3-venv python_module ensurepip")
 }
 

@@ -24,19 +24,23 @@ final class PlayerDriver {
 
     let player: Player
     private let environment: PlaybackEnvironment
+    private let onEvent: @Sendable (PlayerEvent) -> Void
     private var token: UInt64?
     private var isPaused = false
     private var upcoming: (plan: Plan, token: UInt64)?
     private var mixing: Mixing?
     private var slots: [OutputSlot] = []
+    private var titledSong: Song?
 
     init(environment: PlaybackEnvironment, onEvent: @escaping @Sendable (PlayerEvent) -> Void) {
         self.environment = environment
+        self.onEvent = onEvent
         player = Player(onEvent: onEvent)
     }
 
     func follow(_ state: PartitionState) {
         followSettings(of: state)
+        followTitle(of: state.transport == .stop ? nil : state.currentEntry?.song)
         guard state.transport != .stop, let entry = state.currentEntry else {
             if token.take() != nil { player.stop() }
             return
@@ -81,11 +85,12 @@ final class PlayerDriver {
         case .tags(let playing, let tags) where playing == token:
             state.streamTagsChanged(to: tags)
         case .volumeChanged:
-            for index in state.outputs.indices {
-                state.outputs[index].volume = environment.output(state.outputs[index])?.volume
+            for (index, slot) in state.outputs.enumerated() where slot.isPresent {
+                guard let output = environment.output(slot), output.volume != slot.volume else { continue }
+                state.outputs[index].volume = output.volume
+                state.changes.insert(.mixer)
             }
             slots = state.outputs
-            state.changes.insert(.mixer)
         default:
             break
         }
@@ -118,14 +123,31 @@ final class PlayerDriver {
         if state.outputs == slots { return }
         func active(_ slots: [OutputSlot]) -> [OutputSlot] { slots.filter { $0.isPresent && $0.isEnabled } }
         for slot in state.outputs where slot.isPresent {
-            if let volume = slot.volume, let output = environment.output(slot), output.volume != volume {
-                output.setVolume(volume)
-            }
+            follow(slot, after: slots.first { $0.isPresent && $0.name == slot.name })
         }
         if active(state.outputs).map(\.name) != active(slots).map(\.name) {
             player.setOutputs(active(state.outputs).compactMap(environment.output))
         }
         slots = state.outputs
+    }
+
+    /// `old` is nil for an output that is new to the partition.
+    private func follow(_ slot: OutputSlot, after old: OutputSlot?) {
+        guard let output = environment.output(slot) else { return }
+        if slot.isEnabled != old?.isEnabled { output.setEnabled(slot.isEnabled) }
+        if old == nil {
+            output.observeVolume { [onEvent] in onEvent(.volumeChanged) }
+            output.setTitle(titledSong?.streamTitle ?? "")
+        }
+        // The hardware's volume gives way only to a client's command, never to a stored or stale one.
+        guard let volume = slot.volume, volume != old?.volume, old != nil || !output.hasHardwareVolume else { return }
+        output.setVolume(volume)
+    }
+
+    private func followTitle(of song: Song?) {
+        if song == titledSong { return }
+        titledSong = song
+        for slot in slots where slot.isPresent { environment.output(slot)?.setTitle(song?.streamTitle ?? "") }
     }
 
     private func plan(for state: PartitionState) -> Plan {
@@ -137,5 +159,17 @@ final class PlayerDriver {
 
     private func track(for song: Song, token: UInt64) -> Track {
         Track(token: token, source: environment.source(song), range: song.range, name: song.uri.description)
+    }
+}
+
+extension Song {
+    /// "Artist - Title", as radio stations have it. A song with no title goes by its station's or its file's name.
+    fileprivate var streamTitle: Text {
+        guard let title = firstValue(of: .title) else {
+            // The address of a stream may hold a password.
+            let fileName = uri.isStream ? nil : uriBytes.split(separator: UInt8(ascii: "/")).last
+            return Text(bytes: firstValue(of: .name) ?? fileName ?? [])
+        }
+        return (firstValue(of: .artist).map { Text(bytes: $0) + " - " } ?? "") + Text(bytes: title)
     }
 }

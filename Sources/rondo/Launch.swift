@@ -22,7 +22,7 @@ struct Launch: Sendable {
         // Past a limit on file sizes, a write is to fail like any other.
         signal(SIGXFSZ, SIG_IGN)
         Process.raiseDescriptorLimit(to: settings.maximumConnections + 1024)
-        outputs = try settings.outputs.map { (try Output($0), $0.isEnabled) }
+        outputs = try settings.outputs.map { (try Output($0, access: settings.access), $0.isEnabled) }
 
         let inherited = ListeningSocket.inherited(environment: environment)
         let sockets = inherited.isEmpty ? try ListeningSocket.open(settings.listen) : inherited

@@ -100,7 +100,7 @@ import Testing
         #expect(try !Output("jack", ["client_name": "x"]).isSupported)
         #expect(try Output("null", ["mixer_type": "none"]).volume == nil)
         #expect(throws: AudioError.self) { try Output("null").setAttribute("a", to: "b") }
-        let alsa = try Output("ALSA", ["mixer_control": "PCM"])
+        let alsa = try Output("ALSA", ["mixer_control": "PCM", "mixer_type": "software"])
         #expect(alsa.volume == 100)
         try alsa.setAttribute("allowed_formats", to: "48000:*:2")
         #expect(throws: AudioError.self) { try alsa.setAttribute("allowed_formats", to: "loud") }

@@ -26,19 +26,29 @@ struct Converter {
             result.removeAll()
             return result.append(portion.main.pcm, portion.main.frames)
         }
+        chooseMixer(for: portion.main, toChannels: target.channels)
+        let isCopy = isUnscaled && source.rate == target.rate && channelMixer?.onlyCopies != false
+        if isCopy, source.sample == .int32, target.sample == .int32, let channelMixer {
+            return channelMixer.copyWords(portion.main, into: &result)
+        }
 
         floats.load(portion.main, scaledBy: steadyVolume ?? 1)
         if let overlay = portion.overlay {
             scratch.load(overlay.part, scaledBy: steadyVolume ?? 1)
-            floats.blend(with: scratch, share: overlay.share, step: overlay.step)
+            if let fade = overlay.fade {
+                floats.blend(with: scratch, share: fade.share, step: fade.step)
+            } else {
+                floats.add(scratch)
+            }
         }
         if steadyVolume == nil { volume.glide(&floats, to: factor) }
-        if source.channels != target.channels { mixChannels(to: target.channels) }
+        if let channelMixer {
+            channelMixer.mix(floats, into: &scratch)
+            swap(&floats, &scratch)
+        }
         if source.rate != target.rate { try resample(to: target.rate) }
 
-        let isExact =
-            isUnscaled && source.rate == target.rate && source.channels <= target.channels
-            && source.sample.bits <= target.sample.bits
+        let isExact = isCopy && source.sample.bits <= target.sample.bits
         quantizer.store(floats, as: target.sample, dithers: !isExact && steadyVolume != 0, into: &result)
     }
 
@@ -56,12 +66,15 @@ struct Converter {
         volume = VolumeRamp()
     }
 
-    private mutating func mixChannels(to channels: Int) {
-        if channelMixer?.inputs != floats.format.channels || channelMixer?.outputs != channels {
-            channelMixer = ChannelMixer(inputs: floats.format.channels, outputs: channels)
+    /// Channels pass in the song's own order to an output that takes as many.
+    private mutating func chooseMixer(for part: Portion.Part, toChannels channels: Int) {
+        let inputs = part.pcm.format.channels
+        let speakers = part.speakers.flatMap { $0.count == inputs ? $0 : nil } ?? Speaker.layout(channels: inputs)
+        if inputs == channels {
+            channelMixer = nil
+        } else if channelMixer?.speakers != speakers || channelMixer?.outputs != channels {
+            channelMixer = ChannelMixer(from: speakers, toChannels: channels)
         }
-        channelMixer?.mix(floats, into: &scratch)
-        swap(&floats, &scratch)
     }
 
     /// One resampler runs on from song to song, so that joins stay clean.

@@ -31,15 +31,22 @@ extension PCMBuffer {
 
     /// Mixes in floats of the same length. The shares add up to one, so that the mix cannot clip.
     mutating func blend(with other: PCMBuffer, share: Float, step: Float) {
-        let (frames, channels) = (frames, format.channels)
+        // One flat loop is vectorised. That a frame's channels get shares a fraction of a step apart cannot be heard.
+        let step = step / Float(format.channels)
+        combine(with: other) { own, incoming, index in
+            let weight = share + step * Float(Int32(truncatingIfNeeded: index))
+            return own + (incoming - own) * (weight < 1 ? weight : 1)
+        }
+    }
+
+    mutating func add(_ other: PCMBuffer) { combine(with: other) { own, incoming, _ in own + incoming } }
+
+    @inline(__always)
+    private mutating func combine(with other: PCMBuffer, _ mix: (Float, Float, _ index: Int) -> Float) {
+        let count = frames * format.channels
         updateFloats { samples in
             other.withSamples(as: Float.self) { incoming in
-                for frame in 0..<frames {
-                    let weight = min(1, share + step * Float(frame))
-                    for index in frame * channels..<(frame + 1) * channels {
-                        samples[index] += (incoming[index] - samples[index]) * weight
-                    }
-                }
+                for index in 0..<count { samples[index] = mix(samples[index], incoming[index], index) }
             }
         }
     }

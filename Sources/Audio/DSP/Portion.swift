@@ -7,13 +7,14 @@ struct Portion {
         let pcm: PCMBuffer
         var frames: Range<Int>
         var gain: Float = 1
+        /// What the channels are, if the song says.
+        var speakers: [Speaker]?
     }
 
     struct Overlay {
         let part: Part
-        /// The overlay's share of the mix at the first frame, and its growth with each frame.
-        let share: Float
-        let step: Float
+        /// The overlay's share of the mix at the first frame, and its growth with each frame. Nil to add it as it is.
+        let fade: (share: Float, step: Float)?
     }
 
     var main: Part

@@ -10,6 +10,10 @@ struct ReplayGain: Equatable, Sendable {
 
     var track = Level()
     var album = Level()
+    var startRamp: MixRamp?
+    var endRamp: MixRamp?
+
+    var hasGain: Bool { track.decibels != nil || album.decibels != nil }
 
     /// Takes note of a tag if it is about loudness and its value is plausible.
     mutating func read(name: Text, value: Text) {
@@ -25,6 +29,8 @@ struct ReplayGain: Equatable, Sendable {
         case "replaygain_album_peak": album.peak = peak
         case "r128_track_gain": track.decibels = r128
         case "r128_album_gain": album.decibels = r128
+        case "mixramp_start": startRamp = MixRamp(parsing: value)
+        case "mixramp_end": endRamp = MixRamp(parsing: value)
         default: break
         }
     }
@@ -32,7 +38,7 @@ struct ReplayGain: Equatable, Sendable {
     /// Reads a Vorbis comment: `NAME=value`.
     mutating func read(comment: UnsafeRawBufferPointer) {
         // Comments may hold whole pictures.
-        guard comment.count < 100, let equals = comment.firstIndex(of: UInt8(ascii: "=")),
+        guard comment.count < 2000, let equals = comment.firstIndex(of: UInt8(ascii: "=")),
             let name = Text(validating: comment[..<equals]), let value = Text(validating: comment[(equals + 1)...])
         else { return }
         read(name: name, value: value)

@@ -18,6 +18,8 @@ protocol AudioDecoder: AnyObject {
     /// The bit rate and loudness tags of the block that was read last.
     var kilobitsPerSecond: Int { get }
     var replayGain: ReplayGain { get }
+    /// What its channels are. Nil for those of `Speaker.layout`.
+    var speakers: [Speaker]? { get }
 
     /// Replaces the content of `block`, which is left empty only at the end. A file that is damaged or cut short
     /// throws after all that could be decoded.
@@ -32,6 +34,7 @@ protocol AudioDecoder: AnyObject {
 
 extension AudioDecoder {
     var isSeekable: Bool { true }
+    var speakers: [Speaker]? { nil }
     func measureLength() throws -> Duration? { length }
     func takeNewTags() -> [TagValue]? { nil }
 }

@@ -13,6 +13,7 @@ final class FLACDecoder: AudioDecoder {
 
     private(set) var format = AudioFormat(rate: 0, sample: .int16, channels: 0)
     private(set) var replayGain = ReplayGain()
+    private(set) var speakers: [Speaker]?
 
     private let input: InputFile
     private let decoder: UnsafeMutablePointer<FLAC__StreamDecoder>
@@ -93,7 +94,10 @@ final class FLACDecoder: AudioDecoder {
         } else if metadata.type == FLAC__METADATA_TYPE_VORBIS_COMMENT {
             let tags = metadata.data.vorbis_comment
             for comment in UnsafeBufferPointer(start: tags.comments, count: Int(tags.num_comments)) {
-                if let text = comment.entry { replayGain.read(comment: .init(start: text, count: Int(comment.length))) }
+                let text = UnsafeRawBufferPointer(
+                    start: comment.entry, count: comment.entry == nil ? 0 : Int(comment.length))
+                replayGain.read(comment: text)
+                speakers = speakers ?? Speaker.layout(comment: text)
             }
         }
     }

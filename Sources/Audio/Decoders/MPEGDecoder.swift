@@ -129,7 +129,7 @@ final class MPEGDecoder: AudioDecoder {
                 gain.read(name: Text(String(cString: frame.description.p)), value: Text(String(cString: frame.text.p)))
             }
         }
-        guard gain == ReplayGain() else { return gain }
+        guard !gain.hasGain else { return gain }
         for (name, value) in (try? APETag.textItems(of: input)) ?? [] { gain.read(name: name, value: value) }
         return gain
     }

@@ -5,11 +5,6 @@ import Synchronization
 
 /// A configured place for sound to go. A player opens its device only while there is something to play.
 public final class Output: Sendable {
-    /// The values of `mixer_type`. A null mixer keeps a volume for others to apply.
-    private enum Mixer: String {
-        case software, null, none
-    }
-
     private static let ignoredParameters = [
         "always_off", "always_on", "filters", "mixer_control", "mixer_device", "mixer_enabled", "mixer_index", "tags",
     ]
@@ -21,12 +16,15 @@ public final class Output: Sendable {
     let appliesReplayGain: Bool
     /// Held by the thread that uses the device, so that one player has closed it before the next opens it.
     let turn = DispatchSemaphore(value: 1)
-    let driver: (any OutputDriver)?
+    private let driver: (any OutputDriver)?
     private let mixer: Mixer
     private let percent = Atomic(100)
+    private let isEnabled = Atomic(true)
+    /// Starts and stops the driver, which may wait for a name server or for listeners to leave.
+    private let lifecycle = DispatchQueue(label: "rondo.output")
 
     /// Checks the settings, and opens nothing.
-    public convenience init(_ settings: OutputSettings) throws {
+    public convenience init(_ settings: OutputSettings, access: AccessRules = AccessRules()) throws {
         let type = settings.type.lowercased()
         guard let entry = OutputRegistry.entries.first(where: { $0.type == type }) else {
             let types = OutputRegistry.entries.map(\.type).joined(separator: ", ")
@@ -37,19 +35,14 @@ public final class Output: Sendable {
             return
         }
 
-        var parameters = OutputParameters(settings)
-        let mask = try parameters.take("format", expecting: "rate:bits:channels, such as \"48000:16:2\" or \"*:24:*\"")
-        {
-            AudioFormatMask(parsingPlayable: $0)
-        }
-        let mixer = try parameters.takeChoice("mixer_type", of: ["software", "hardware", "null", "none"])
-        if mixer == "hardware" { Log.info("\(settings.origin): output \"\(settings.name)\" uses software volume") }
+        var parameters = try OutputParameters(settings, access: access)
         let gainHandler = try parameters.takeChoice("replay_gain_handler", of: ["software", "mixer", "none"])
         let driver = try entry.configure(&parameters)
+        let mixer = try Mixer(&parameters, controls: driver.controls)
         try parameters.finish(ignoring: Self.ignoredParameters + entry.ignored)
         self.init(
-            name: settings.name, type: type, driver: driver, mixer: mixer.flatMap(Mixer.init) ?? .software,
-            mask: mask ?? AudioFormatMask(), appliesReplayGain: gainHandler != "none")
+            name: settings.name, type: type, driver: driver, mixer: mixer,
+            mask: parameters.mask, appliesReplayGain: gainHandler != "none")
     }
 
     convenience init(name: String, type: String, driver: any OutputDriver) {
@@ -78,10 +71,43 @@ public final class Output: Sendable {
 
     public var isSupported: Bool { driver != nil }
 
-    /// Nil if the output has no mixer.
-    public var volume: Int? { mixer == .none ? nil : percent.load(ordering: .relaxed) }
+    /// An enabled output keeps its port or its named pipe open, even while nothing plays.
+    public func setEnabled(_ isEnabled: Bool) {
+        self.isEnabled.store(isEnabled, ordering: .relaxed)
+        lifecycle.async { [self] in
+            do {
+                if isEnabled { try driver?.start() } else { driver?.stop() }
+            } catch {
+                Log.error("Failed to enable \"\(name)\" (\(type)); \(error)")
+            }
+        }
+    }
 
-    public func setVolume(_ percent: Int) { self.percent.store(min(100, max(0, percent)), ordering: .relaxed) }
+    /// Names the song for the listeners of a stream.
+    public func setTitle(_ title: Text) { driver?.setTitle(title) }
+
+    /// Nil if the output has no mixer, or its hardware mixer cannot be reached.
+    public var volume: Int? {
+        switch mixer {
+        case .software, .null: percent.load(ordering: .relaxed)
+        case .hardware(let mixer): mixer.percent
+        case .none: nil
+        }
+    }
+
+    public func setVolume(_ percent: Int) {
+        let percent = min(100, max(0, percent))
+        self.percent.store(percent, ordering: .relaxed)
+        if case .hardware(let mixer) = mixer { mixer.setPercent(percent) }
+    }
+
+    /// Whether the volume is the device's own, which other programs change too.
+    public var hasHardwareVolume: Bool { if case .hardware = mixer { true } else { false } }
+
+    /// A hardware volume is unknown until this is called. `onChange` replaces the one before, and runs on any thread.
+    public func observeVolume(_ onChange: @escaping @Sendable () -> Void) {
+        if case .hardware(let mixer) = mixer { mixer.observe(onChange) }
+    }
 
     public var attributes: [(name: String, value: String)] { driver?.attributes ?? [] }
 
@@ -90,7 +116,13 @@ public final class Output: Sendable {
         try driver.setAttribute(name, to: value)
     }
 
-    var volumeFactor: Float { mixer == .software ? VolumeRamp.factor(forPercent: volume ?? 100) : 1 }
+    var volumeFactor: Float { if case .software = mixer { VolumeRamp.factor(forPercent: volume ?? 100) } else { 1 } }
+
+    /// A start that failed is tried again.
+    func openDevice(_ format: AudioFormat) throws -> (any OutputDevice)? {
+        try lifecycle.sync { if isEnabled.load(ordering: .relaxed) { try driver?.start() } }
+        return try driver?.open(format)
+    }
 }
 
 extension AudioFormatMask {

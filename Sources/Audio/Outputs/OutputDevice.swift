@@ -5,11 +5,23 @@ protocol OutputDriver: Sendable {
     /// The device may settle on another format than the one that is asked for.
     func open(_ format: AudioFormat) throws -> any OutputDevice
 
+    /// Sets up what is to last while the output is enabled, such as a port. It is called again before each `open`.
+    func start() throws
+    func stop()
+    /// Names the song that is playing.
+    func setTitle(_ title: Text)
+
+    /// Where the hardware's volume is, unless `mixer_device` says otherwise. Nil if there is none.
+    var controls: ALSAEndpoint? { get }
     var attributes: [(name: String, value: String)] { get }
     func setAttribute(_ name: String, to value: String) throws
 }
 
 extension OutputDriver {
+    func start() {}
+    func stop() {}
+    func setTitle(_ title: Text) {}
+    var controls: ALSAEndpoint? { nil }
     var attributes: [(name: String, value: String)] { [] }
     func setAttribute(_ name: String, to value: String) throws { throw AudioError("Unsupported attribute") }
 }

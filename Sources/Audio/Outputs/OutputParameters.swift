@@ -3,13 +3,24 @@ import Platform
 
 /// The lines of an `audio_output` block. Each is taken once; what is left over is unknown.
 struct OutputParameters {
+    /// The server's rules on who gets in.
+    let access: AccessRules
+    /// The block's `format`.
+    private(set) var mask = AudioFormatMask()
     private let settings: OutputSettings
     private var remaining: [String: OutputSettings.Parameter]
 
-    init(_ settings: OutputSettings) {
+    init(_ settings: OutputSettings, access: AccessRules) throws {
         self.settings = settings
+        self.access = access
         remaining = settings.parameters
+        let expected = "rate:bits:channels, such as \"48000:16:2\" or \"*:24:*\""
+        mask = try take("format", expecting: expected) { AudioFormatMask(parsingPlayable: $0) } ?? mask
     }
+
+    var outputName: String { settings.name }
+
+    func has(_ name: String) -> Bool { remaining[name] != nil }
 
     /// `expected` tells the user what to write if `parse` gives nil.
     mutating func take<Value>(_ name: String, expecting expected: String, _ parse: (String) -> Value?) throws -> Value?
@@ -23,6 +34,12 @@ struct OutputParameters {
 
     mutating func takeText(_ name: String, expecting expected: String) throws -> String? {
         try take(name, expecting: expected) { $0.isEmpty || $0.utf8.contains(0) ? nil : $0 }
+    }
+
+    mutating func takeNumber(_ name: String, in range: ClosedRange<Int>) throws -> Int? {
+        try take(name, expecting: "a whole number from \(range.lowerBound) to \(range.upperBound)") { text in
+            Int(text).flatMap { range.contains($0) ? $0 : nil }
+        }
     }
 
     mutating func takeFlag(_ name: String) throws -> Bool? {

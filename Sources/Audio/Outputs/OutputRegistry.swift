@@ -7,5 +7,8 @@ enum OutputRegistry {
         let configure: @Sendable (inout OutputParameters) throws -> any OutputDriver
     }
 
-    static let entries = [ALSADriver.entry, NullDriver.entry, PipeDriver.entry]
+    static let entries = [
+        ALSADriver.entry, ALSADriver.pulseEntry, ALSADriver.pipeWireEntry, FIFODriver.entry, HTTPDriver.entry,
+        PipeDriver.entry, NullDriver.entry,
+    ]
 }

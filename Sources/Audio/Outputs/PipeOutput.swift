@@ -13,30 +13,40 @@ struct PipeDriver: OutputDriver {
     }
 
     let command: String
+    /// How long the command may run on after the end of its input.
+    var graceSeconds = 30.0
 
-    func open(_ format: AudioFormat) throws -> any OutputDevice { try PipeDevice(command: command, format: format) }
+    func open(_ format: AudioFormat) throws -> any OutputDevice { try PipeDevice(self, format: format) }
 }
 
 private final class PipeDevice: OutputDevice {
     let format: AudioFormat
     private var pipe: File?
+    private let child: ChildProcess
+    private let graceSeconds: Double
     private let exit = DispatchGroup()
     /// The rest of a frame that the pipe took only in part. It is sent even after a seek, or the reader would lose step.
     private var frameTail: [UInt8] = []
 
-    init(command: String, format: AudioFormat) throws {
+    init(_ driver: PipeDriver, format: AudioFormat) throws {
+        graceSeconds = driver.graceSeconds
         self.format = format
         let (reading, writing) = try File.pipe(name: "the pipe")
         try systemCall("Failed to set up the pipe") { fcntl(writing.descriptor, F_SETFL, O_NONBLOCK) }
         pipe = writing
-        let child = try ChildProcess("/bin/sh", arguments: ["sh", "-c", command], input: reading, output: nil)
-        DispatchQueue(label: "rondo.pipe").async(group: exit) { child.wait() }
+        child = try ChildProcess(
+            "/bin/sh", arguments: ["sh", "-c", driver.command], input: reading, output: nil, leadsGroup: true)
+        DispatchQueue(label: "rondo.pipe").async(group: exit) { [child] in child.wait() }
     }
 
     deinit {
         pipe = nil
-        // The command usually ends before it is started again. One that lingers may have work left, so it is not killed.
-        _ = exit.wait(timeout: .now() + 1)
+        // The command usually ends before it is started again. One that lingers may have work left, but if it never
+        // ended, each stop would leave another behind.
+        guard exit.wait(timeout: .now() + 1) == .timedOut else { return }
+        DispatchQueue.global().asyncAfter(deadline: .now() + graceSeconds) { [child, exit] in
+            if exit.wait(timeout: .now()) == .timedOut { child.kill() }
+        }
     }
 
     var delay: Double { 0 }

@@ -2,6 +2,7 @@
 struct Chunk: Sendable {
     var pcm = PCMBuffer()
     var replayGain = ReplayGain()
+    var speakers: [Speaker]?
     var kilobitsPerSecond = 0
     fileprivate(set) var firstFrame = 0
 

@@ -34,6 +34,7 @@ struct Deck: Sendable {
         let format: AudioFormat
         let duration: Duration?
         let isSeekable: Bool
+        let loudness: ReplayGain
     }
 
     /// Frames of one rate. There is more than one stretch only in a chained file or a stream.

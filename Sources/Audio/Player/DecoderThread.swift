@@ -46,7 +46,9 @@ final class DecoderThread {
         let decoder = try decoder ?? DecoderRegistry.open(track.source, cancellation: link.cancellation)
         self.decoder = decoder
         reader = try RangeReader(decoder, range: track.range, from: offset, isFresh: isFresh)
-        let song = Deck.Song(format: decoder.format, duration: reader?.duration, isSeekable: decoder.isSeekable)
+        let song = Deck.Song(
+            format: decoder.format, duration: reader?.duration, isSeekable: decoder.isSeekable,
+            loudness: decoder.replayGain)
         deliver { $0.beginDecoding(deck: deck, song: song) }
     }
 
@@ -54,6 +56,7 @@ final class DecoderThread {
         try reader?.read(into: &chunk.pcm)
         guard let decoder, !chunk.pcm.isEmpty else { return deliver { $0.endDecoding(deck: deck, failure: nil) } }
         chunk.replayGain = decoder.replayGain
+        chunk.speakers = decoder.speakers
         chunk.kilobitsPerSecond = decoder.kilobitsPerSecond
         let tags = decoder.takeNewTags()
         deliver { $0.push(&chunk, tags: tags, deck: deck) }

@@ -81,7 +81,7 @@ final class OutputThread {
         let wanted = output.mask.applied(to: source)
         if wanted != requestedFormat {
             closeDevice()
-            device = try output.driver?.open(wanted)
+            device = try output.openDevice(wanted)
             requestedFormat = wanted
         }
         return device?.format ?? wanted

@@ -1,17 +1,21 @@
+import Glibc
 import Model
 
-// Crossfade and ReplayGain. Each output mixes for itself, so the rings hold the songs as they were decoded, and a
-// change of the upcoming track or of a setting needs no decoding again.
+// Crossfade, MixRamp and ReplayGain. Each output mixes for itself, so the rings hold the songs as they were decoded,
+// and a change of the upcoming track or of a setting needs no decoding again.
 extension Transport {
     /// As in MPD, jingles and short interludes are never faded.
     private static let shortestFadedSong = Duration.seconds(20)
+    private static let longestRampSeconds = 30.0
 
-    /// The frames at the end of a deck that a crossfade would cover.
+    /// The frames at the end of a deck that an overlap may cover.
     func plannedOverlap(of deck: Deck) -> Range<Int>? {
         guard mixing.crossfade > .zero, !deck.isStream, let duration = deck.song?.duration,
             duration >= Self.shortestFadedSong, duration > mixing.crossfade * 2
         else { return nil }
-        return deck.frame(at: (duration - mixing.crossfade).seconds)..<deck.frame(at: duration.seconds)
+        let mayRamp = quietSeconds(at: \.endRamp, of: deck) != nil
+        let seconds = max(mixing.crossfade.seconds, mayRamp ? min(Self.longestRampSeconds, duration.seconds / 2) : 0)
+        return deck.frame(at: duration.seconds - seconds)..<deck.frame(at: duration.seconds)
     }
 
     /// The sound from a lane's next frame on, or nil if it has to wait.
@@ -37,8 +41,9 @@ extension Transport {
         else { return Portion(main: main) }
         main.limit(to: incoming.frames.count)
         incoming.limit(to: main.frames.count)
+        guard isOverlapFaded else { return Portion(main: main, overlay: Portion.Overlay(part: incoming, fade: nil)) }
         let step = 1 / Float(overlap.count)
-        return Portion(main: main, overlay: Portion.Overlay(part: incoming, share: Float(progress) * step, step: step))
+        return Portion(main: main, overlay: Portion.Overlay(part: incoming, fade: (Float(progress) * step, step)))
     }
 
     /// Sets `overlap` if the tracks suit a crossfade. Returns false if that is not known yet.
@@ -46,18 +51,39 @@ extension Transport {
         let sequel = sequel(ofDeckAt: index)
         guard sequel == .track(startsPaused: false), !decks[1].isStream else { return sequel != .unknown }
         guard let song = decks[1].song else { return decks[1].isComplete }
-        // After a seek or a late choice, the fade takes the time that is left.
-        let start = lanes.reduce(plan.lowerBound) { max($0, $1.deck == decks[0].id ? $1.frame : .max) }
-        if start < plan.upperBound, song.format.asFloat == format.asFloat, plannedOverlap(of: decks[1]) != nil {
-            overlap = start..<plan.upperBound
-        }
+        guard song.format.asFloat == format.asFloat, let duration = song.duration, plannedOverlap(of: decks[1]) != nil
+        else { return true }
+        let ramped = rampedSeconds.map { min($0, duration.seconds / 2) }
+        let wanted = max(
+            plan.lowerBound, plan.upperBound - format.frames(inSeconds: ramped ?? mixing.crossfade.seconds))
+        // After a seek or a late choice, the overlap takes the time that is left.
+        let start = lanes.reduce(wanted) { max($0, $1.deck == decks[0].id ? $1.frame : .max) }
+        if start < plan.upperBound { (overlap, isOverlapFaded) = (start..<plan.upperBound, ramped == nil) }
         return true
+    }
+
+    /// MixRamp's overlap, in which the next song rises past the threshold `mixRampDelay` after this one has fallen below
+    /// it. Nil unless both have the tags.
+    private var rampedSeconds: Double? {
+        guard let delay = mixing.mixRampDelay, let tail = quietSeconds(at: \.endRamp, of: decks[0]),
+            let head = quietSeconds(at: \.startRamp, of: decks[1])
+        else { return nil }
+        return max(0, tail + head - delay.seconds)
+    }
+
+    /// For how long one end of a song is heard below MixRamp's threshold. The tags say nothing of a cue sheet's tracks.
+    private func quietSeconds(at end: KeyPath<ReplayGain, MixRamp?>, of deck: Deck) -> Double? {
+        guard mixing.mixRampDelay ?? .zero > .zero, deck.track.range == .whole, let loudness = deck.song?.loudness
+        else { return nil }
+        let gain = 20 * log10(Double(loudness.factor(mixing.replayGain)))
+        return loudness[keyPath: end]?.seconds(below: mixing.mixRampDecibels - gain)
     }
 
     private func part(of deck: Deck, from frame: Int, for output: Output) -> Portion.Part? {
         guard !deck.isBuffering, let chunk = deck.ring.chunk(containing: frame) else { return nil }
         let gain = output.appliesReplayGain ? chunk.replayGain.factor(mixing.replayGain) : 1
-        return Portion.Part(pcm: chunk.pcm, frames: frame - chunk.firstFrame..<chunk.pcm.frames, gain: gain)
+        return Portion.Part(
+            pcm: chunk.pcm, frames: frame - chunk.firstFrame..<chunk.pcm.frames, gain: gain, speakers: chunk.speakers)
     }
 }
 

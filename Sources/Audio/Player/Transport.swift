@@ -21,6 +21,8 @@ struct Transport: Sendable {
     var sequel = Sequel.unknown
     /// The frames of the audible track that are mixed with the upcoming one. The first output to get there sets it.
     var overlap: Range<Int>?
+    /// False for MixRamp, where the songs' own fades do the work.
+    var isOverlapFaded = true
     /// The working outputs. There is at least one while playing.
     var lanes: [Lane] = []
     var effects: [Effect] = []

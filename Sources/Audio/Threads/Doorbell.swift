@@ -15,13 +15,27 @@ final class Doorbell: Sendable {
 
     /// Returns when the bell rings, `seconds` have passed, or `descriptor` can be written to.
     func wait(seconds: Double?, orUntilWritable descriptor: Int32 = -1) {
-        let timeout = seconds.map { Int32((min($0, 3600) * 1000).rounded(.up)) } ?? -1
         withUnsafeTemporaryAllocation(of: pollfd.self, capacity: 2) { requests in
-            requests[0] = pollfd(fd: event.descriptor, events: Int16(POLLIN), revents: 0)
-            requests[1] = pollfd(fd: descriptor, events: Int16(POLLOUT), revents: 0)
-            poll(requests.baseAddress, 2, timeout)
-            var rings: eventfd_t = 0
-            if requests[0].revents != 0 { eventfd_read(event.descriptor, &rings) }
+            requests[0] = pollfd(fd: descriptor, events: Int16(POLLOUT), revents: 0)
+            wait(seconds: seconds, polling: requests)
         }
+    }
+
+    /// Returns also when one of `requests` is met, and fills in their results.
+    func wait(seconds: Double?, or requests: inout [pollfd]) {
+        requests.append(pollfd())
+        requests.withUnsafeMutableBufferPointer { wait(seconds: seconds, polling: $0) }
+        requests.removeLast()
+    }
+
+    /// The last request is the bell's to fill in.
+    private func wait(seconds: Double?, polling requests: UnsafeMutableBufferPointer<pollfd>) {
+        let bell = requests.count - 1
+        requests[bell] = pollfd(fd: event.descriptor, events: Int16(POLLIN), revents: 0)
+        poll(
+            requests.baseAddress, nfds_t(requests.count),
+            seconds.map { Int32((min($0, 3600) * 1000).rounded(.up)) } ?? -1)
+        var rings: eventfd_t = 0
+        if requests[bell].revents != 0 { eventfd_read(event.descriptor, &rings) }
     }
 }

@@ -19,6 +19,11 @@ LIBRARY = REPOSITORY / "Tests/Conformance/library"
 SILENT_OUTPUT = 'audio_output {\n type "null"\n name "Silence"\n mixer_type "software"\n}'
 
 
+def output_block(type: str, name: str = "Out", **parameters: object) -> str:
+    lines = [f' {key} "{value}"' for key, value in {"type": type, "name": name, **parameters}.items()]
+    return "\n".join(["audio_output {", *lines, "}", ""])
+
+
 class Server:
     def __init__(self, program: str = RONDO) -> None:
         self._program = program
@@ -43,11 +48,14 @@ class Server:
             "LC_ALL": "C.UTF-8",
         }
 
+        self.port = self.reserve_port()
+
+    def reserve_port(self) -> int:
         # Holding the port keeps other tests off it; SO_REUSEADDR lets the server listen there all the same.
         holder = self._resources.enter_context(socket.socket())
         holder.bind(("127.0.0.1", 0))
         holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        self.port: int = holder.getsockname()[1]
+        return int(holder.getsockname()[1])
 
     @property
     def log(self) -> str:
@@ -58,12 +66,12 @@ class Server:
         for folder in folders or [""]:
             shutil.copytree(LIBRARY / folder, self.music / folder, dirs_exist_ok=True)
 
-    def configure(self, *lines: str, name: str = "rondo.conf") -> Path:
-        """Writes a file that serves `music` on `port` to a silent output that keeps time."""
+    def configure(self, *lines: str, name: str = "rondo.conf", outputs: str = SILENT_OUTPUT) -> Path:
+        """Writes a file that serves `music` on `port`, by default to a silent output that keeps time."""
         path = self.home / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(
-            "\n".join([f'music_directory "{self.music}"', f'port "{self.port}"', *lines, SILENT_OUTPUT, ""])
+            "\n".join([f'music_directory "{self.music}"', f'port "{self.port}"', *lines, outputs, ""])
         )
         return path
 
@@ -90,6 +98,21 @@ class Server:
         wait_until(answers, "the server to listen")
         clients[0].wait_for_scan()
         return clients[0]
+
+    def spawn(self, *command: object, stdout: Path | None = None) -> subprocess.Popen[bytes]:
+        """Starts another program in the server's home. It is killed with the server."""
+        with self._log.open("ab") as log, (stdout or self._log).open("ab") as output:
+            process = subprocess.Popen(
+                list(map(str, command)),
+                env=self.environment,
+                cwd=self.home,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=log,
+            )
+        self._resources.callback(process.wait)
+        self._resources.callback(process.kill)
+        return process
 
     def run_to_exit(self, *arguments: object) -> subprocess.CompletedProcess[str]:
         """For a command line that is not meant to serve."""

@@ -39,6 +39,11 @@ final class Codec {
         }
     }
 
+    var speakers: [Speaker]? {
+        let layout = context.pointee.ch_layout
+        return layout.order == AV_CHANNEL_ORDER_NATIVE ? Speaker.layout(mask: layout.u.mask) : nil
+    }
+
     var isVorbis: Bool { context.pointee.codec_id == AV_CODEC_ID_VORBIS }
 
     /// Leaves `block` empty at the end.

@@ -26,6 +26,7 @@ final class FFmpegDecoder: AudioDecoder {
     let format: AudioFormat
     let length: Duration?
     private(set) var replayGain = ReplayGain()
+    var speakers: [Speaker]? { codec.speakers }
 
     private var codec: Codec
     /// A block that was decoded early, to learn the format or where a seek landed.

@@ -1,21 +1,20 @@
 import CALSA
 import Model
+import Platform
 
 /// An ALSA PCM in non-blocking mode. A timer paces the writes, which works alike with every plugin.
 final class ALSADevice: OutputDevice {
     let format: AudioFormat
     let readiness: Readiness
 
-    private let name: String
+    private let endpoint: ALSAEndpoint
     private let handle: OpaquePointer
     private let canPause: Bool
     private var layout: ALSALayout
 
     init(_ options: ALSADriver.Options, wanting wanted: AudioFormat) throws {
-        name = options.device
-        var opened: OpaquePointer?
-        let code = snd_pcm_open(&opened, name, SND_PCM_STREAM_PLAYBACK, SND_PCM_NONBLOCK | options.mode)
-        guard code >= 0, let opened else { throw Self.error(code, device: name) }
+        endpoint = options.device
+        let opened = try endpoint.openPCM(mode: SND_PCM_NONBLOCK | options.mode)
         do {
             let setup = try Setup(opened, options, wanting: wanted)
             (format, layout, canPause) = (setup.format, setup.layout, setup.canPause)
@@ -37,13 +36,14 @@ final class ALSADevice: OutputDevice {
     func write(_ pcm: PCMBuffer, from frame: Int) throws -> Int {
         var result = attemptWrite(pcm, from: frame)
         if result == -EPIPE || result == -ESTRPIPE {
+            if result == -EPIPE { Log.debug("Underrun on \(endpoint)") }
             // After an underrun, or a suspend that the driver cannot resume from, the stream starts anew.
             let resumed = result == -ESTRPIPE ? snd_pcm_resume(handle) : -1
             if resumed == -EAGAIN { return 0 }
             let code = resumed < 0 ? snd_pcm_prepare(handle) : 0
             result = code < 0 ? Int(code) : attemptWrite(pcm, from: frame)
         }
-        guard result >= 0 || result == -EAGAIN else { throw Self.error(Int32(result), device: name) }
+        guard result >= 0 || result == -EAGAIN else { throw endpoint.error(Int32(result)) }
         return max(0, result)
     }
 
@@ -72,17 +72,6 @@ final class ALSADevice: OutputDevice {
         let count = min(room, pcm.frames - frame)
         return layout.withBytes(of: pcm, frames: frame..<frame + count) { snd_pcm_writei(handle, $0, UInt(count)) }
     }
-
-    fileprivate static func error(_ code: Int32, device: String) -> AudioError {
-        let cause =
-            switch -code {
-            case EBUSY: "is in use by another program"
-            case ENOENT, ENODEV, ENXIO: "is missing or unplugged; \"aplay -L\" lists the devices"
-            case EACCES, EPERM: "may not be used; add this user to the group \"audio\""
-            default: "failed: \(String(cString: snd_strerror(code)))"
-            }
-        return AudioError("ALSA device \"\(device)\" \(cause)")
-    }
 }
 
 /// Negotiates the format nearest to the wanted one, and the buffer.
@@ -93,7 +82,7 @@ private struct Setup {
     private(set) var bufferFrames: snd_pcm_uframes_t = 0
 
     init(_ handle: OpaquePointer, _ options: ALSADriver.Options, wanting wanted: AudioFormat) throws {
-        func check(_ code: Int32) throws { if code < 0 { throw ALSADevice.error(code, device: options.device) } }
+        let check = options.device.check
         var hardware: OpaquePointer?
         try check(snd_pcm_hw_params_malloc(&hardware))
         defer { snd_pcm_hw_params_free(hardware) }
@@ -102,7 +91,7 @@ private struct Setup {
 
         let encodings = ALSALayout.encodings(for: wanted.sample)
         guard let encoding = encodings.first(where: { snd_pcm_hw_params_test_format(handle, hardware, $0.code) == 0 })
-        else { throw AudioError("ALSA device \"\(options.device)\" takes no usual sample format; try \"plughw\"") }
+        else { throw AudioError("\(options.device) takes no usual sample format; try \"plughw\"") }
         var (channels, rate) = (UInt32(ALSALayout.channels(for: wanted.channels)), UInt32(wanted.rate))
         try check(snd_pcm_hw_params_set_format(handle, hardware, encoding.code))
         try check(snd_pcm_hw_params_set_channels_near(handle, hardware, &channels))

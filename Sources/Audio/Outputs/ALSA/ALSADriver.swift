@@ -4,7 +4,7 @@ import Synchronization
 
 final class ALSADriver: OutputDriver {
     struct Options {
-        var device = "default"
+        var device = ALSAEndpoint.named("default")
         /// Flags for snd_pcm_open that turn off ALSA's own conversions.
         var mode: Int32 = 0
         var bufferMicroseconds: UInt32 = 500_000
@@ -16,7 +16,8 @@ final class ALSADriver: OutputDriver {
         ignored: ["close_on_pause", "dop", "dsd_usb", "stop_dsd_silence", "thesycon_dsd_workaround", "use_mmap"]
     ) { parameters in
         var options = Options()
-        options.device = try parameters.takeText("device", expecting: "a name from \"aplay -L\"") ?? options.device
+        let device = try parameters.takeText("device", expecting: "a name from \"aplay -L\"") ?? "default"
+        options.device = .named(device)
         let conversions = [
             ("auto_resample", SND_PCM_NO_AUTO_RESAMPLE), ("auto_channels", SND_PCM_NO_AUTO_CHANNELS),
             ("auto_format", SND_PCM_NO_AUTO_FORMAT),
@@ -31,14 +32,15 @@ final class ALSADriver: OutputDriver {
         options.bufferMicroseconds = try takeTime("buffer_time") ?? options.bufferMicroseconds
         options.periodMicroseconds = try takeTime("period_time")
         let formats = try parameters.take("allowed_formats", expecting: "formats such as \"96000:24:* *:16:*\"", masks)
-        return ALSADriver(options, allowedFormats: formats ?? [])
+        return ALSADriver(options, controls: .named(card(of: device)), allowedFormats: formats ?? [])
     }
 
+    let controls: ALSAEndpoint?
     private let options: Options
     private let allowedFormats: Mutex<[AudioFormatMask]>
 
-    init(_ options: Options = Options(), allowedFormats: [AudioFormatMask] = []) {
-        rondo_alsa_silence()
+    init(_ options: Options = Options(), controls: ALSAEndpoint? = nil, allowedFormats: [AudioFormatMask] = []) {
+        self.controls = controls
         self.options = options
         self.allowedFormats = Mutex(allowedFormats)
     }
@@ -48,8 +50,7 @@ final class ALSADriver: OutputDriver {
         rondo_alsa_silence()
         var card: Int32 = -1
         if snd_card_next(&card) == 0, card >= 0 { return true }
-        var handle: OpaquePointer?
-        guard snd_pcm_open(&handle, "default", SND_PCM_STREAM_PLAYBACK, SND_PCM_NONBLOCK) == 0 else { return false }
+        guard let handle = try? Options().device.openPCM(mode: SND_PCM_NONBLOCK) else { return false }
         snd_pcm_close(handle)
         return true
     }
@@ -67,6 +68,14 @@ final class ALSADriver: OutputDriver {
         guard name == "allowed_formats" else { throw AudioError("Unsupported attribute") }
         guard let masks = Self.masks(value) else { throw AudioError("Invalid audio format: \(value)") }
         allowedFormats.withLock { $0 = masks }
+    }
+
+    /// The controls that belong to a device: "hw:1" for "plughw:1,0".
+    static func card(of device: String) -> String {
+        let parts = device.split(separator: ":", maxSplits: 1)
+        let onCard = ["hw", "plughw", "default", "sysdefault", "front", "dmix", "iec958", "hdmi"]
+        guard parts.count == 2, onCard.contains(String(parts[0])) else { return "default" }
+        return "hw:" + parts[1].prefix { $0 != "," }
     }
 
     /// DSD always plays as PCM, so entries for it can never apply.

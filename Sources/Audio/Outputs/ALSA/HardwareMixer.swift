@@ -1,0 +1,81 @@
+import Platform
+import Synchronization
+
+/// A volume that belongs to a device. A thread of its own talks to ALSA, so no command waits for a card or a server.
+final class HardwareMixer: Sendable {
+    private struct State {
+        /// Nil while the control cannot be reached.
+        var percent: Int?
+        /// A volume that the thread has yet to set.
+        var wanted: Int?
+        var onChange: (@Sendable () -> Void)?
+    }
+
+    /// How often a missing control is looked for. Some plugins also report a lost server only when asked.
+    private static let retrySeconds = 2.0
+
+    private let address: ALSAControl.Address
+    private let doorbell: Doorbell
+    private let state = Mutex(State())
+
+    init(_ address: ALSAControl.Address) throws {
+        self.address = address
+        doorbell = try Doorbell()
+    }
+
+    var percent: Int? { state.withLock { $0.percent } }
+
+    func setPercent(_ percent: Int) {
+        state.withLock { if $0.percent != nil { ($0.percent, $0.wanted) = (percent, percent) } }
+        doorbell.ring()
+    }
+
+    /// Replaces the observer. The first call starts the thread, which lasts as long as the process.
+    func observe(_ onChange: @escaping @Sendable () -> Void) {
+        let isFirst = state.withLock { state in
+            defer { state.onChange = onChange }
+            return state.onChange == nil
+        }
+        guard isFirst else { return onChange() }
+        do { try Thread.start(name: "mixer", run) } catch { Log.error("\(error)") }
+    }
+
+    private func run() {
+        var lastFailure = ""
+        while true {
+            do {
+                try follow(ALSAControl(address))
+            } catch {
+                if "\(error)" != lastFailure || percent != nil { Log.warning("No hardware volume: \(error)") }
+                lastFailure = "\(error)"
+                state.withLock { $0.wanted = nil }
+                publish(nil)
+            }
+            doorbell.wait(seconds: Self.retrySeconds)
+        }
+    }
+
+    private func follow(_ control: ALSAControl) throws {
+        var known: Double?
+        while true {
+            if let wanted = state.withLock({ $0.wanted.take() }) {
+                try control.setLevel(Double(wanted) / 100)
+                // A coarse control lands beside what was asked. Reporting that would keep `volume +1` from ever moving.
+                known = try control.level()
+            }
+            let level = try control.level()
+            if level != known { publish(Int((level * 100).rounded())) }
+            known = level
+            try control.wait(seconds: Self.retrySeconds, or: doorbell)
+        }
+    }
+
+    private func publish(_ percent: Int?) {
+        let onChange: (@Sendable () -> Void)? = state.withLock { state in
+            guard state.wanted == nil, state.percent != percent else { return nil }
+            state.percent = percent
+            return state.onChange
+        }
+        onChange?()
+    }
+}

@@ -1,0 +1,92 @@
+import Dispatch
+import Model
+import Synchronization
+
+/// Hands an output's sound to its listeners. Each has a bounded backlog, so none can hold up the sound.
+final class Broadcast: Sendable {
+    struct Slice {
+        let pcm: PCMBuffer
+        let title: Text
+    }
+
+    enum Delivery {
+        case sound(Slice)
+        case nothing(title: Text)
+        case end
+    }
+
+    /// A listener's place in the broadcast.
+    final class Seat: Sendable {
+        fileprivate let arrivals = DispatchSemaphore(value: 0)
+    }
+
+    private struct Backlog {
+        let seat: Seat
+        var slices: [Slice] = []
+        var frames = 0
+    }
+
+    private struct State {
+        var backlogs: [Backlog] = []
+        var title: Text = ""
+        var isOpen = true
+    }
+
+    /// A listener that falls further behind skips ahead.
+    private static let longestBacklog = Duration.seconds(5)
+
+    private let capacity: Int
+    private let state = Mutex(State())
+
+    init(capacity: Int) { self.capacity = capacity }
+
+    func setTitle(_ title: Text) { state.withLock { $0.title = title } }
+
+    /// Closing ends every listener's stream.
+    func setOpen(_ isOpen: Bool) {
+        state.withLock { state in
+            state.isOpen = isOpen
+            if !isOpen { state.backlogs = [] }
+        }
+    }
+
+    /// Nil if there is no room.
+    func join() -> Seat? {
+        state.withLock { state in
+            guard state.isOpen, state.backlogs.count < capacity else { return nil }
+            state.backlogs.append(Backlog(seat: Seat()))
+            return state.backlogs.last?.seat
+        }
+    }
+
+    func leave(_ seat: Seat) { state.withLock { $0.backlogs.removeAll { $0.seat === seat } } }
+
+    func send(_ pcm: PCMBuffer, _ frames: Range<Int>) {
+        state.withLock { state in
+            if state.backlogs.isEmpty { return }
+            var copy = PCMBuffer()
+            copy.append(pcm, frames)
+            for index in state.backlogs.indices {
+                state.backlogs[index].slices.append(Slice(pcm: copy, title: state.title))
+                state.backlogs[index].frames += copy.frames
+                if state.backlogs[index].frames > pcm.format.frames(in: Self.longestBacklog) {
+                    state.backlogs[index].frames -= state.backlogs[index].slices.removeFirst().pcm.frames
+                } else {
+                    state.backlogs[index].seat.arrivals.signal()
+                }
+            }
+        }
+    }
+
+    /// Blocks until there is sound or `deadline` has passed.
+    func receive(at seat: Seat, by deadline: DispatchTime) -> Delivery {
+        let hasArrived = seat.arrivals.wait(timeout: deadline) == .success
+        return state.withLock { state in
+            guard let index = state.backlogs.firstIndex(where: { $0.seat === seat }) else { return .end }
+            guard hasArrived else { return .nothing(title: state.title) }
+            let slice = state.backlogs[index].slices.removeFirst()
+            state.backlogs[index].frames -= slice.pcm.frames
+            return .sound(slice)
+        }
+    }
+}

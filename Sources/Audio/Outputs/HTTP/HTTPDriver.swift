@@ -1,0 +1,65 @@
+import Model
+import Platform
+import Synchronization
+
+/// Streams to players that connect over HTTP. They stay connected, hearing silence, while nothing plays.
+final class HTTPDriver: OutputDriver {
+    static let entry = OutputRegistry.Entry(
+        type: "httpd",
+        ignored: ["bitrate", "compression", "dscp_class", "oggchaining", "oggflac", "opustags", "quality", "signal"]
+    ) { try HTTPDriver(&$0) }
+
+    private let name: String
+    private let address: ListenAddress
+    private let station: StreamServer.Station
+    private let server = Mutex<StreamServer?>(nil)
+
+    private init(_ parameters: inout OutputParameters) throws {
+        name = parameters.outputName
+        let port = UInt16(try parameters.takeNumber("port", in: 1...65535) ?? 8000)
+        let host = try parameters.take("bind_to_address", expecting: "\"any\" or one address, with no port") { text in
+            let host = text.hasPrefix("[") && text.hasSuffix("]") ? String(text.dropFirst().dropLast()) : text
+            let isHost = !host.contains { $0.isWhitespace || "[],/".contains($0) } && host.count { $0 == ":" } != 1
+            return isHost && !host.isEmpty ? host : nil
+        }
+        address = ListenAddress(host: host ?? "localhost", port: port)
+
+        let encoding = try Encoding(&parameters)
+        var headers = [
+            "Content-Type": encoding.names.mediaType, "Cache-Control": "no-cache, no-store", "icy-name": name,
+        ]
+        headers["icy-genre"] = try parameters.takeText("genre", expecting: "some text")
+        headers["icy-url"] = try parameters.takeText("website", expecting: "an address")
+        let limit = try parameters.takeNumber("max_clients", in: 0...1_000_000) ?? 0
+        station = StreamServer.Station(
+            broadcast: Broadcast(capacity: min(limit == 0 ? .max : limit, StreamServer.mostListeners)),
+            encoding: encoding, access: parameters.access, headers: headers,
+            offersTitles: try parameters.takeFlag("tags") ?? true)
+    }
+
+    func start() throws {
+        try server.withLock { server in
+            guard server == nil else { return }
+            // Settings that the codec refuses are to fail here, where the user sees it, and not for each listener.
+            _ = try Encoder(station.encoding)
+            let sockets = try listen()
+            server = try StreamServer(station, on: sockets)
+            let hint = sockets.contains(where: \.isPublic) ? "" : "; for a phone, give it bind_to_address \"any\""
+            Log.info("Output \"\(name)\" streams on \(sockets.map(\.description).joined(separator: ", "))\(hint)")
+        }
+    }
+
+    func stop() { server.withLock { $0 = nil } }
+
+    func open(_ format: AudioFormat) -> any OutputDevice {
+        PacedDevice(format: station.encoding.format, deliver: station.broadcast.send)
+    }
+
+    func setTitle(_ title: Text) { station.broadcast.setTitle(title) }
+
+    private func listen() throws -> [ListeningSocket] {
+        do { return try ListeningSocket.open([address]) } catch {
+            throw AudioError("\(error.cause); check this output's port and bind_to_address")
+        }
+    }
+}

@@ -1,0 +1,31 @@
+// libmicrohttpd, loaded on first use: linking it would bring GnuTLS into every server's memory and start-up.
+#pragma once
+
+#include <microhttpd.h>
+
+#define RONDO_MHD_FUNCTIONS(F) \
+    F(MHD_add_response_header) F(MHD_create_response_from_buffer) F(MHD_create_response_from_callback) \
+    F(MHD_destroy_response) F(MHD_lookup_connection_value) F(MHD_queue_response) F(MHD_stop_daemon)
+
+typedef struct {
+#define RONDO_FIELD(name) __typeof__(name) *name;
+    RONDO_MHD_FUNCTIONS(RONDO_FIELD)
+#undef RONDO_FIELD
+} MHDFunctions;
+
+/// Returns null, or the reason why the library could not be loaded.
+const char *rondo_load_mhd(MHDFunctions *functions);
+
+/// Serves a listening socket, which the daemon then owns, with a thread for each connection.
+struct MHD_Daemon *rondo_mhd_start(int socket, unsigned connection_limit, unsigned timeout,
+                                   MHD_AcceptPolicyCallback admit, MHD_AccessHandlerCallback answer, void *context);
+
+/// Sends the body as it is and ends it by closing, since players of radio streams do not all read chunks.
+void rondo_mhd_send_unchunked(struct MHD_Response *response);
+
+// Constants that Swift cannot import, or names differently from one version of the header to the next.
+static const enum MHD_Result rondo_mhd_no = MHD_NO, rondo_mhd_yes = MHD_YES;
+static const enum MHD_ValueKind rondo_mhd_header = MHD_HEADER_KIND;
+static const enum MHD_ResponseMemoryMode rondo_mhd_persistent = MHD_RESPMEM_PERSISTENT;
+static const uint64_t rondo_mhd_unknown_size = MHD_SIZE_UNKNOWN;
+static const ssize_t rondo_mhd_end_of_stream = MHD_CONTENT_READER_END_OF_STREAM;
