@@ -12,13 +12,13 @@ import Testing
 
     /// Two songs of 21 seconds: 3 s below -20 dB at the end of the first, and 2 s at the start of the second.
     private func playRamped(_ mixing: Mixing, tagsSecond: Bool = true) async throws -> Signal {
-        let tracks = try [(1, 500.0), (2, 1000)].map { token, pitch in
+        let tracks = try [(UInt64(1), 500.0), (2, 1000)].map { token, pitch in
             let tone = Signal(frames: 21 * Self.rate, rate: Self.rate, channels: 1) { time, _ in
                 0.25 * sin(2 * .pi * pitch * time)
             }
             return try rig.track(token, tone)
         }
-        let gain = "file['replaygain_track_gain'] = '-10 dB'; file.save()"
+        let gain = "file['replaygain_track_gain'] = '-5 dB'; file.save()"
         try rig.studio.tag("1.flac", "file['MIXRAMP_END'] = '-30.00 1.00;-10.00 5.00;'; \(gain)")
         if tagsSecond { try rig.studio.tag("2.flac", "file['mixramp_start'] = '-20.00 2.00;0.00 4.00;'; \(gain)") }
         rig.player.setMixing(mixing)
@@ -47,7 +47,7 @@ import Testing
     }
 
     @Test func mixRampMeasuresAfterReplayGain() async throws {
-        #expect(try await playRamped(mixing(delay: 1, gain: .track)).frames == (42 - 7) * Self.rate)
+        #expect(try await playRamped(mixing(delay: 1, gain: .track)).frames == Int((42 - 5.5) * Double(Self.rate)))
     }
 
     @Test(arguments: [(nil, true, 41), (1.0, false, 41), (9.0, true, 42)])
@@ -77,9 +77,11 @@ import Testing
         [("2.1", ["L", "R", ""]), ("4.0", ["L", "R", "LR", "LR"]), ("3.1", ["L", "R", "LR", ""])])
     func downmixFollowsTheSongsOwnSpeakers(suffix: String, song: (layout: String, sides: [String])) async throws {
         let pitches = Array([400.0, 700, 1100, 1700].prefix(song.sides.count))
-        let map = pitches.indices.map { "c\($0)=c\($0)" }.joined(separator: "|")
+        let map = pitches.indices.map(String.init).joined(separator: "|")
         rig.player.setOutputs([try rig.pipe("capture", ["format": "*:16:2"])])
-        try await rig.play([rig.track(1, .tones(pitches, frames: 9000), "\(suffix) -af pan=\(song.layout)|\(map)")])
+        try await rig.play([
+            rig.track(1, .tones(pitches, frames: 9000), "\(suffix) -af channelmap=\(map):\(song.layout)")
+        ])
         let sound = try await rig.captured()
         let sides = pitches.map { pitch in
             ["L", "R"].enumerated().filter { sound.level(of: pitch, channel: $0.offset) > -40 }.map(\.element).joined()

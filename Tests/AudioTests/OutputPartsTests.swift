@@ -51,13 +51,13 @@ import Testing
         var (random, pacer) = (SeededGenerator(seed: seed), Pacer())
         let start = Moment.now + .seconds(10)
         var (now, frames) = (start, 0)
-        for _ in 0..<5000 {
-            now += .microseconds(Int.random(in: 0...200_000, using: &random))
+        for step in 0..<5000 {
+            now += step == 0 ? .zero : .microseconds(Int.random(in: 0...200_000, using: &random))
             while case let count = pacer.admit(.random(in: 1...8000, using: &random), of: .cd, at: now), count > 0 {
                 frames += count
             }
         }
-        #expect((0.25...0.5).contains(AudioFormat.cd.seconds(of: frames) - (now - start).seconds))
+        #expect((0.28...0.31).contains(AudioFormat.cd.seconds(of: frames) - (now - start).seconds))
     }
 
     @Test func listenerThatFallsBehindSkipsAhead() throws {

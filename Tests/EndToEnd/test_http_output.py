@@ -125,8 +125,9 @@ def test_the_port_is_on_loopback_and_follows_the_output(server):
     with listen(port) as response:
         with pytest.raises(urllib.error.HTTPError, match="503"):
             listen(port)
+        assert response.read(4) == b"OggS"
         client("disableoutput", 0)
-        assert response.read().startswith(b"OggS")
+        response.read()
     wait_until(lambda: is_refused(port), "the port to close")
     client("enableoutput", 0)
     wait_until(lambda: server.log.count("streams on") == 2, "the port to open")

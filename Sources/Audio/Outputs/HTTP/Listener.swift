@@ -30,6 +30,7 @@ final class Listener {
             $0.update(repeating: 0, count: frames * encoding.format.frameSize)
             return frames
         }
+        queueEncodedBytes(title: "")
     }
 
     deinit { broadcast.leave(seat) }
@@ -54,6 +55,10 @@ final class Listener {
 
     private func encode(_ pcm: PCMBuffer, title: Text) throws {
         try encoder.encode(pcm)
+        queueEncodedBytes(title: title)
+    }
+
+    private func queueEncodedBytes(title: Text) {
         let bytes = encoder.takeBytes()
         unread = (titles?.interleave(bytes, title: title) ?? bytes)[...]
     }
