@@ -18,6 +18,17 @@ public struct PathSet: Equatable, Sendable {
 
     public func covers(_ path: SongURI) -> Bool { path.selfAndAncestors.contains(where: members.contains) }
 
+    /// The topmost paths that are covered at or below `folder`.
+    public func outermost(under folder: SongURI) -> [SongURI] {
+        covers(folder) ? [folder] : steps(from: folder).flatMap { outermost(under: folder.appending($0)) }
+    }
+
+    /// The deepest path that holds all that is covered at or below `folder`.
+    public func enclosing(under folder: SongURI) -> SongURI {
+        guard let names = names(in: folder), names.count == 1, let name = names.first else { return folder }
+        return enclosing(under: folder.appending(name))
+    }
+
     /// Whether anything at or below `path` is covered.
     public func overlaps(_ path: SongURI) -> Bool { steps[path] != nil || covers(path) }
 

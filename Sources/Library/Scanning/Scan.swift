@@ -85,7 +85,7 @@ struct Scan {
             watcher?.awaitReturn(of: top)
         }
         var known: [SongURI: FolderState] = [:]
-        for uri in request.scope.covers(top) ? [top] : request.scope.members.filter({ map.top(of: $0) == top }) {
+        for uri in request.scope.outermost(under: top) where map.top(of: uri) == top {
             known.merge(try await library.songs.folderStates(under: uri)) { first, _ in first }
         }
         if let place, !top.isRoot, known[top]?.isMountPoint != true || place.isMountPoint || acceptsEmpty {
@@ -110,8 +110,7 @@ struct Scan {
     private mutating func index(_ walker: FolderWalker, of top: SongURI, rereadsEverything: Bool) async throws {
         let (reader, songs) = (FolderReader(library: library, rereadsEverything: rereadsEverything), library.songs)
         var report = ScanReport(
-            of: map.path(
-                of: request.scope.members.count == 1 ? request.scope.members.first { !$0.isRoot } ?? top : top),
+            of: map.path(of: request.scope.enclosing(under: top)),
             isSilent: request.isSilent)
         defer { report.finish() }
         progress.begin(.importing, in: top)

@@ -145,7 +145,7 @@ public final class Updater {
         let outcome = await Scan.run(request, in: library, progress: job.progress, watcher: watcher)
         if request.makesCopies { failures = failures.filter { !request.scope.overlaps($0.key) } }
         for (top, items) in Dictionary(grouping: outcome.copies, by: { library.music.top(of: $0.uri) }) {
-            let scope = PathSet(request.scope.covers(top) ? [top] : request.scope.members.filter(top.covers))
+            let scope = PathSet(request.scope.outermost(under: top))
             append(
                 UpdateRequest(scope: scope, indexesPaths: false, makesCopies: false),
                 copier: Copier(items, of: top, library: library))
