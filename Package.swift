@@ -47,6 +47,7 @@ let fileFormats: [Target] = [
 // The command line and the configuration file.
 let configuration: [Target] = [
     .target(name: "Configuration", dependencies: ["Model", "Platform", "CLinux"]),
+    .target(name: "Remote", dependencies: ["CLinux", "Configuration"]),
     .testTarget(name: "ConfigurationTests", dependencies: ["Configuration"]),
 ]
 
@@ -64,7 +65,7 @@ let server: [Target] = [
     .target(name: "Playback", dependencies: ["Audio", "Store"]),
     .target(name: "MPDProtocol", dependencies: ["CLinux", "Model"]),
     .target(name: "MPDServer", dependencies: ["CLinux", "Configuration", "Library", "MPDProtocol", "Playback"]),
-    .executableTarget(name: "rondo", dependencies: ["Configuration", "MPDServer"]),
+    .executableTarget(name: "rondo", dependencies: ["Configuration", "MPDServer", "Remote"]),
     .testTarget(name: "PlaybackTests", dependencies: ["Playback"]),
     .testTarget(name: "MPDProtocolTests", dependencies: ["MPDProtocol"]),
     .testTarget(name: "MPDServerTests", dependencies: ["MPDServer"]),

@@ -12,6 +12,7 @@
 #include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
+#include <wchar.h>
 
 static void redirect(posix_spawn_file_actions_t *actions, int source, int target) {
     if (source >= 0) {
@@ -68,6 +69,8 @@ int rondo_terminal_columns(int terminal) {
     struct winsize size;
     return ioctl(terminal, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
+
+int rondo_character_columns(unsigned scalar) { return wcwidth((wchar_t)scalar); }
 
 void rondo_name_thread(const char *name) { prctl(PR_SET_NAME, name); }
 

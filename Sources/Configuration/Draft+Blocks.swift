@@ -13,7 +13,9 @@ extension Draft {
         "neighbors": "rondo leaves network shares to the system",
     ]
 
-    static var blockNames: Set<String> { Set(pluginBlocks.keys).union(["audio_output", "database", "partition", "source"]) }
+    static var blockNames: Set<String> {
+        Set(pluginBlocks.keys).union(["audio_output", "database", "partition", "source"])
+    }
 
     mutating func apply(_ block: Block) throws(ConfigurationError) {
         try block.refuseStrayAccessSettings()
@@ -66,7 +68,10 @@ extension Draft {
     private mutating func addSource(_ block: Block) throws(ConfigurationError) {
         try block.refuseSettings(besides: ["name", "folder"])
         let name = try block.required("name")
-        guard settings.sources.updateValue(try block.required("folder").path(in: folders), forKey: Text(name.value)) == nil else {
+        guard
+            settings.sources.updateValue(try block.required("folder").path(in: folders), forKey: Text(name.value))
+                == nil
+        else {
             throw name.error("is that of another source; give each its own")
         }
     }

@@ -3,6 +3,7 @@ import Platform
 /// What the command line asks for.
 public enum Invocation: Sendable {
     case serve(Settings)
+    case remote(RemoteCommand)
     /// Write this to standard output, with a line break after it, and exit.
     case print(String)
 
@@ -17,6 +18,9 @@ public enum Invocation: Sendable {
           rondo FILE     read a configuration in mpd.conf syntax
           rondo          read ~/.config/rondo/rondo.conf, else your MPD configuration,
                          else serve your music folder
+
+        While it runs, "rondo source", "rondo import" and "rondo unimport" add music
+        from other folders; see rondo source --help.
 
         Options:
               --listen ADDRESS  "any", an address or a socket path; may be repeated
@@ -35,18 +39,22 @@ public enum Invocation: Sendable {
     /// `arguments` leaves out the program's name.
     public init(arguments: [String], environment: [String: String]) throws(ConfigurationError) {
         let options = try Options(arguments)
+        let isRemote = options.operands.first.map(RemoteCommand.names.contains) == true
         if options.has(.help) {
-            self = .print(Self.help)
+            self = .print(isRemote ? RemoteCommand.help : Self.help)
         } else if options.has(.version) {
             self = .print("rondo \(Self.version)")
+        } else if isRemote {
+            self = .remote(try RemoteCommand(options, environment: environment))
         } else {
+            try options.refuseAll(but: Options.Name.allCases.filter { $0 != .copy && $0 != .force }, for: "rondo")
             var draft = try Self.draft(from: options.operands, environment: environment)
             try draft.apply(options, folders: UserFolders(environment: environment))
             self = .serve(try draft.finished())
         }
     }
 
-    private static func draft(from operands: [String], environment: [String: String]) throws(ConfigurationError)
+    static func draft(from operands: [String], environment: [String: String]) throws(ConfigurationError)
         -> Draft
     {
         let folders = UserFolders(environment: environment)

@@ -5,7 +5,7 @@ import Synchronization
 /// The command line, split by `getopt_long`.
 struct Options {
     enum Name: String, CaseIterable {
-        case listen, port, data, verbose, help, version, stderr, systemd
+        case listen, port, data, verbose, help, version, stderr, systemd, copy, force
         case noDaemon = "no-daemon"
 
         var takesValue: Bool { [.listen, .port, .data].contains(self) }
@@ -53,6 +53,11 @@ struct Options {
     }
 
     func has(_ name: Name) -> Bool { values[name] != nil }
+
+    func refuseAll(but allowed: [Name], for command: String) throws(ConfigurationError) {
+        guard let stray = Name.allCases.first(where: { has($0) && !allowed.contains($0) }) else { return }
+        throw ConfigurationError("--\(stray.rawValue) is not an option of \(command); see \(command) --help")
+    }
 
     /// Every use of the option, in order.
     subscript(name: Name) -> [Setting] {

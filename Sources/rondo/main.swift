@@ -1,10 +1,15 @@
 import Configuration
 import Dispatch
 import Glibc
+import Model
 import Platform
+import Remote
 import Tags
 
-let arguments = Array(CommandLine.arguments.dropFirst())
+// `CommandLine.arguments` would lose the bytes of a name that is not UTF-8.
+let arguments = (0..<Int(CommandLine.argc)).dropFirst().compactMap { CommandLine.unsafeArgv[$0] }.map {
+    Text(name: FilePath(cString: $0).bytes).string
+}
 if arguments == [TagHelper.argument] { TagHelper.run() }
 
 do {
@@ -12,6 +17,8 @@ do {
     switch try Invocation(arguments: arguments, environment: environment) {
     case .print(let text):
         print(text)
+    case .remote(let command):
+        Process.exit(Remote.run(command).rawValue)
     case .serve(let settings):
         let launch = try Launch(settings, environment: environment)
         Task { @EventLoop in

@@ -25,6 +25,9 @@ ptrdiff_t rondo_find_bytes(const void *haystack, size_t size, const void *needle
 /// The width of the terminal, or 0 if it is unknown.
 int rondo_terminal_columns(int terminal);
 
+/// wcwidth: how many columns a character takes, or -1.
+int rondo_character_columns(unsigned scalar);
+
 /// Names the calling thread, for top and debuggers.
 void rondo_name_thread(const char *name);
 

@@ -85,7 +85,10 @@ public final class SourceManager {
         try await turn.run {
             let source = try source(holding: path)
             if try await library.songs.paths.entry(at: path) == nil { try await checkOnDisk(path) }
-            try await save(source, as: source.name) { $0.include(path, as: copies ? .copied : .linked) }
+            var rules = library.music.rules
+            rules.include(path, as: copies ? .copied : .linked)
+            // A search lists a folder with its content, so most paths of a long list change nothing.
+            if rules != library.music.rules { try await save(source, as: source.name) { $0 = rules } }
             updater.enqueue(UpdateRequest(scope: PathSet([path]), indexesPaths: false))
         }
     }
