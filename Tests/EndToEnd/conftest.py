@@ -2,6 +2,7 @@ from contextlib import closing
 
 import pytest
 from harness.server import Server
+from harness.sources import CommandLine, Drive, write_drive
 
 
 @pytest.fixture
@@ -31,3 +32,22 @@ def reader(shared_server):
     """As `client`, but quicker, for a test that changes nothing beyond its own connection."""
     with closing(shared_server.connect()) as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def drive_template(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drive") / "cloud"
+    write_drive(folder)
+    return folder
+
+
+@pytest.fixture
+def drive(server, drive_template):
+    """A folder of three songs beside `server`'s music folder, not yet a source."""
+    return Drive(server, drive_template)
+
+
+@pytest.fixture
+def rondo(server):
+    """Runs `rondo source` and its like against `server`."""
+    return CommandLine(server)

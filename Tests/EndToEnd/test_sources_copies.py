@@ -1,0 +1,117 @@
+"""The copies that `import --copy` keeps."""
+
+import os
+import signal
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from harness.server import RONDO, Server
+from harness.sources import DEMO, ENCORE, LIVE, OPENING, CommandLine, Drive
+from mutagen.flac import FLAC
+
+
+@pytest.fixture
+def client(server, drive, rondo):
+    client = server.start(server.configure())
+    rondo("source", "add", "cloud", "cloud")
+    rondo("import", "--copy", LIVE)
+    return client
+
+
+def update(client):
+    client("update")
+    client.wait_for_scan()
+    return sorted(client("listall").values("file"))
+
+
+def test_a_copy_cut_short_has_no_final_name_and_resumes(server, client, drive):
+    os.truncate(drive.original(DEMO), 4 << 20)
+    finished = drive.copy(OPENING).stat().st_ino
+    # A pipe in the temporary file's place holds the copier in mid-file.
+    temporary = drive.data / "copy.partial"
+    os.mkfifo(temporary)
+    client("import", DEMO, "copy")
+    with temporary.open("rb") as pipe:
+        assert pipe.read(4) == b"fLaC"
+        assert client("sources").values("job") == ["copying"]
+        server.stop(signal.SIGKILL)
+    assert drive.copies() == [OPENING, ENCORE]
+
+    server.start(server.configure())
+    assert drive.copy(DEMO).read_bytes() == drive.original(DEMO).read_bytes()
+    assert drive.copy(OPENING).stat().st_ino == finished and not temporary.exists()
+
+
+def test_a_changed_original_refreshes_its_copy(client, drive):
+    song = FLAC(drive.original(ENCORE))
+    song["title"] = "Retagged"
+    song.save()
+    update(client)
+    assert drive.copy(ENCORE).read_bytes() == drive.original(ENCORE).read_bytes()
+    assert client("find", "title", "Retagged").values("file") == [ENCORE]
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda path: os.truncate(path, 0)], ids=["deleted", "emptied"])
+def test_a_vanished_original_never_deletes_its_copy(client, drive, lose):
+    content = drive.original(ENCORE).read_bytes()
+    lose(drive.original(ENCORE))
+    assert update(client) == [OPENING, ENCORE]
+    assert drive.copy(ENCORE).read_bytes() == content
+
+
+def test_a_renamed_original_moves_its_copy(client, drive):
+    renamed, inode = f"{LIVE}/Extra/Finale.flac", drive.copy(ENCORE).stat().st_ino
+    client("sticker", "set", "song", ENCORE, "rating", 5)
+    drive.original(renamed).parent.mkdir()
+    drive.original(ENCORE).rename(drive.original(renamed))
+    assert update(client) == drive.copies() == [OPENING, renamed]
+    assert drive.copy(renamed).stat().st_ino == inode
+    assert client("sticker", "get", "song", renamed, "rating").values("sticker") == ["rating=5"]
+
+
+@pytest.mark.parametrize("command", [("unimport", LIVE), ("source", "remove", "cloud")], ids=["unimport", "remove"])
+@pytest.mark.parametrize("lose", [Drive.take_away, lambda drive: drive.original(ENCORE).unlink()], ids=["all", "one"])
+def test_the_only_copy_is_deleted_only_by_force(client, drive, rondo, command, lose):
+    lose(drive)
+    assert "cannot be found; use force" in rondo.failure(*command)
+    assert update(client) == drive.copies() == [OPENING, ENCORE]
+    rondo(*command, "--force")
+    assert update(client) == drive.copies() == []
+
+
+def test_unimport_deletes_the_copy_and_never_the_original(client, drive, rondo):
+    rondo("import", LIVE)
+    rondo("unimport", OPENING)
+    assert update(client) == drive.copies() == [ENCORE]
+    assert drive.original(OPENING).exists()
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "script", "cause"),
+    [
+        (["unshare", "-rm"], 'mount -t tmpfs -o size=32m tmpfs "$HOME" && exec "$@"', "No space left on device"),
+        (["prlimit", f"--fsize={8 << 20}"], 'exec "$@"', "File too large"),
+    ],
+    ids=["tmpfs", "size-limit"],
+)
+def test_a_full_disk_gives_a_clear_error_and_leaves_no_partial_file(drive_template, wrapper, script, cause):
+    if subprocess.run([*wrapper, "true"]).returncode != 0:
+        pytest.skip(f"{wrapper[0]} is not allowed here")
+    with closing(Server(wrapper[0])) as server:
+        drive, rondo, disk = Drive(server, drive_template), CommandLine(server), server.home / "disk"
+        disk.mkdir()
+        os.truncate(drive.original(ENCORE), 64 << 20)
+        file = server.configure(f'data_directory "{disk}"', 'pid_file "pid"')
+        client = server.start(*wrapper[1:], "sh", "-c", script.replace("$HOME", str(disk)), "sh", RONDO, file)
+        rondo("source", "add", "cloud", "cloud")
+
+        assert f"Failed to copy {ENCORE}: {cause}" in rondo.failure("import", "--copy", LIVE)
+        drive.data = Path(f"/proc/{(server.home / 'pid').read_text().strip()}/root{disk}")
+        assert drive.copies() == [OPENING] and not (drive.data / "copy.partial").exists()
+        assert client("listall").values("file") == [OPENING, ENCORE]
+
+        os.truncate(drive.original(ENCORE), 1 << 20)
+        rondo("import", "--copy", LIVE)
+        assert ENCORE in drive.copies()
