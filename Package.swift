@@ -28,8 +28,8 @@ let audio: [Target] = [
     .target(
         name: "Audio",
         dependencies: [
-            "Model", "Platform", "CLinux", "CALSA", "CChromaprint", "CFFmpeg", "CFLAC", "CMicroHTTPD", "CMpg123",
-            "COpus", "CSoxr", "CVorbis",
+            "Model", "Platform", "PlaylistFormats", "CLinux", "CALSA", "CChromaprint", "CFFmpeg", "CFLAC",
+            "CMicroHTTPD", "CMpg123", "COpus", "CSoxr", "CVorbis",
         ]),
     .testTarget(name: "AudioTests", dependencies: ["Audio"]),
 ]

@@ -35,6 +35,7 @@
         "ffmpeg program ffmpeg"
         "flac program flac"
         "ncmpcpp program ncmpcpp"
+        "openssl program openssl"
         "tmux program tmux"
         "pulseaudio program pulseaudio"
         "pulseaudio-utils program parec"
@@ -43,7 +44,12 @@
         "python3-mpd python_module mpd"
         "python3-mutagen python_module mutagen"
     )
-    peer_packages=("mpd program mpd" "snapserver program snapserver" "snapclient program snapclient")
+    peer_packages=(
+        "mpd program mpd"
+        "icecast2 program icecast2"
+        "snapserver program snapserver"
+        "snapclient program snapclient"
+    )
     lint_packages=("shellcheck program shellcheck" "python3-venv python_module ensurepip")
 }
 

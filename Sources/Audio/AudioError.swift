@@ -5,5 +5,6 @@ public struct AudioError: Error, CustomStringConvertible {
     init(_ description: String) { self.description = description }
 
     static let truncated = AudioError("The file ends too early")
+    static let connectionLost = AudioError("The connection was lost")
     static let damaged = AudioError("The file is damaged")
 }

@@ -3,7 +3,7 @@ import Model
 extension Reply {
     /// Writes the song with those of its tags that the client wants.
     public mutating func song(_ song: Song, tags: TagSet) {
-        field("file", song.uriBytes)
+        field("file", song.shownURIBytes)
         let range = song.range
         if range != .whole {
             field("Range") { reply in

@@ -59,10 +59,13 @@ extension Client {
     private func runList(marksEachReply: Bool) async throws {
         var list: [UInt8] = []
         defer { server.commandListBytes -= list.count }
-        let lastEdit = try await readList(into: &list)
+        let (lastEdit, playlistLines) = try await readList(into: &list)
         step = Step(isInList: true)
-        if lastEdit != nil { await takeTurn() }
-        defer { listResult = nil }
+        if lastEdit != nil {
+            await fetchRemotePlaylists(namedIn: playlistLines.map { list[$0] })
+            await takeTurn()
+        }
+        defer { (listResult, fetchedPlaylists) = (nil, [:]) }
         var failure: (any Error)?
         do {
             var rest = list[...]
@@ -86,14 +89,15 @@ extension Client {
         if let failure { try report(failure) } else { reply.line("OK") }
     }
 
-    /// Returns the index of the last command that may change the partition.
-    private func readList(into list: inout [UInt8]) async throws -> Int? {
+    /// Returns the index of the last command that may change the partition, and the lines that read a playlist.
+    private func readList(into list: inout [UInt8]) async throws -> (Int?, [Range<Int>]) {
         let limit = permissions.isEmpty ? Self.listBytesWithoutPermission : server.settings.maximumCommandListSize
         let sharedLimit = max(Self.listBytesOverAllClients, server.settings.maximumCommandListSize)
         var (index, lastEdit): (Int, Int?) = (0, nil)
+        var playlistLines: [Range<Int>] = []
         while true {
             let line = try await nextRequestLine()
-            if line.elementsEqual("command_list_end".utf8) { return lastEdit }
+            if line.elementsEqual("command_list_end".utf8) { return (lastEdit, playlistLines) }
             let name = Text(bytes: Request.firstWord(of: line))
             if name == "idle" || name == "noidle" { throw ConnectionEnded() }
             let size = line.count + 1
@@ -103,8 +107,9 @@ extension Client {
                 reply.failure(Ack(.argument, "Command list over the limit of \(exceeded)"), command: "", index: 0)
                 throw ConnectionEnded()
             }
-            if let command = Command.table[name], command.editsPartition, permissions.contains(command.permission) {
-                lastEdit = index
+            if let command = Command.table[name], permissions.contains(command.permission) {
+                if command.editsPartition { lastEdit = index }
+                if Self.playlistReaders.contains(name) { playlistLines.append(list.count..<list.count + line.count) }
             }
             index += 1
             list += line

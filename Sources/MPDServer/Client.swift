@@ -17,6 +17,8 @@ final class Client {
     let peer: Peer
     var permissions: Permissions
     var hasGivenPassword = false
+    /// The remote playlists of the command list that is running.
+    var fetchedPlaylists: [SongURI: Result<[PlaylistItem], any Error>] = [:]
     var partition: Partition
 
     var reply = Reply()

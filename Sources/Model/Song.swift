@@ -99,6 +99,12 @@ public struct Song: Equatable, Sendable {
 
     @inlinable public var uriBytes: ArraySlice<UInt8> { packed[Layout.size..<uriEnd] }
     public var uri: SongURI { SongURI(Text(bytes: uriBytes)) }
+    /// The URI as clients see it, which is without a stream's password.
+    public var shownURIBytes: ArraySlice<UInt8> {
+        let bytes = uriBytes
+        let mayBeStream = bytes.starts(with: "http".utf8) { $0.lowercasedASCII == $1 }
+        return mayBeStream ? uri.withoutCredentials.text.bytes[...] : bytes
+    }
     public var audioFile: SongURI { uriEnd == tagsOffset ? uri : SongURI(Text(bytes: packed[uriEnd..<tagsOffset])) }
 
     public var isCopy: Bool { packed[Layout.isCopy] != 0 }

@@ -26,6 +26,14 @@ public struct SongURI: Hashable, Sendable, CustomStringConvertible, ExpressibleB
     }
     public static let streamSchemes: [Text] = ["http", "https"]
 
+    /// A URL without its user name and password, for replies and the log.
+    public var withoutCredentials: SongURI {
+        guard let start = scheme.map({ $0.bytes.count + "://".utf8.count }),
+            let at = text.bytes[start...].prefix(while: { $0 != "/" }).lastIndex(where: { $0 == "@" })
+        else { return self }
+        return SongURI(Text(bytes: text.bytes[..<start] + text.bytes[(at + 1)...]))
+    }
+
     /// Whether this is a relative path that cannot lead out of the folder it starts in.
     public var isSafeRelativePath: Bool {
         components.allSatisfy { !$0.isEmpty && $0 != "." && $0 != ".." && !$0.bytes.contains(0) }

@@ -158,7 +158,9 @@ final class PlayerDriver {
     }
 
     private func track(for song: Song, token: UInt64) -> Track {
-        Track(token: token, source: environment.source(song), range: song.range, name: song.uri.description)
+        Track(
+            token: token, source: environment.source(song), range: song.range,
+            name: song.uri.withoutCredentials.description)
     }
 }
 

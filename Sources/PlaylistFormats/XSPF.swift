@@ -7,7 +7,8 @@ enum XSPF {
         "title": .title, "creator": .artist, "album": .album, "tracknum": .track, "annotation": .comment,
     ]
 
-    static func parse(_ bytes: [UInt8]) throws(PlaylistFormatError) -> [PlaylistEntry] {
+    /// Relative locations become file names, unless `decodesPaths` is off.
+    static func parse(_ bytes: [UInt8], decodesPaths: Bool = true) throws(PlaylistFormatError) -> [PlaylistEntry] {
         // XML allows nothing before its declaration, but editors and templates leave blank lines there.
         let start = bytes.starts(with: Line.byteOrderMark) ? Line.byteOrderMark.count : 0
         let document = bytes[start...].drop { $0 != 0 && $0.isBlank }
@@ -23,7 +24,7 @@ enum XSPF {
                 if !track.location.isEmpty { entries.append(track) }
                 track = PlaylistEntry(location: "")
             } else if path.count == trackPath.count + 1, !text.isEmpty {
-                read(path[trackPath.count], text, into: &track)
+                read(path[trackPath.count], text, decodesPaths: decodesPaths, into: &track)
             }
         }
         do {
@@ -37,14 +38,14 @@ enum XSPF {
         return entries
     }
 
-    private static func read(_ element: Text, _ text: Text, into track: inout PlaylistEntry) {
+    private static func read(_ element: Text, _ text: Text, decodesPaths: Bool, into track: inout PlaylistEntry) {
         if let tag = tags[element] {
             track.tags.append(TagValue(tag, text))
         } else if element == "duration" {
             track.length = Duration(playlistLength: text.bytes[...], unitsPerSecond: 1000)
         } else if element == "location", track.location.isEmpty {
             let isRelative = SongURI(text).isInLibrary && text.bytes[...].after(keyword: "file:") == nil
-            track.location = (isRelative ? text.percentDecoded : nil) ?? text.escapingLineBreaks
+            track.location = (isRelative && decodesPaths ? text.percentDecoded : nil) ?? text.escapingLineBreaks
         }
     }
 }

@@ -46,7 +46,7 @@ struct SongFile {
             properties = headers.properties
         } else if let headers = oggHeaders {
             choice.offer(headers.comments)
-            properties = headers.properties
+            properties = headers.properties { (try? AudioProbe.isOggChain(path)) ?? true }
         }
         var gapless: Text?
         for source in tagLibSources where !choice.isMade {
@@ -95,10 +95,24 @@ struct SongFile {
         if container == .dsf, case let offset = file.bytes(8, at: 20).littleEndian(at: 0, size: 8), offset > 0 {
             sources.append(TagLibSource(file: file, reader: .id3v2, origin: offset))
         }
+        if container == .mpeg || container == .adts, let offset = appendedID3v2 {
+            sources.append(TagLibSource(file: file, reader: .id3v2, origin: offset))
+        }
         if let reader = container?.tagLibReader {
             sources.append(TagLibSource(file: file, reader: reader, origin: start))
         }
         return sources
+    }
+
+    /// Where an ID3v2.4 tag at the end of the file begins. Its footer is last, or just before an ID3v1 tag.
+    private var appendedID3v2: Int? {
+        for end in [file.size, file.size - 128] {
+            let footer = file.bytes(10, at: end - 10)
+            guard footer.has("3DI") else { continue }
+            let offset = end - 20 - footer.suffix(4).reduce(0) { $0 << 7 | Int($1 & 0x7F) }
+            if offset > start { return offset }
+        }
+        return nil
     }
 
     private var hasVorbisComments: Bool { container == .flac || container?.isOgg == true }

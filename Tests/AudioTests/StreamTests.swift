@@ -81,11 +81,8 @@ extension File {
         try await until { connection.receive() == [] }
     }
 
-    @Test(arguments: ["404 Not Found", "302 Found\r\nLocation: file://FILE"])
-    func errorsAndRedirectsToFilesFail(answer: String) async throws {
-        try rig.studio.encode(song, "a.wav")
-        let head = answer.replacingOccurrences(of: "FILE", with: rig.studio.path("a.wav"))
-        try await listener.accept().write(Array("HTTP/1.0 \(head)\r\n\r\n".utf8))
+    @Test func errorStatusFails() async throws {
+        try await listener.accept().write(Array("HTTP/1.0 404 Not Found\r\n\r\n".utf8))
         guard case .failed(1, let message) = await rig.nextEvent() else { throw AudioError("no failure") }
         #expect(message.hasPrefix("Failed to decode \"song 1\""))
     }

@@ -42,7 +42,10 @@ extension AudioDecoder {
 /// Lets another thread end a decoder's wait for the network.
 final class Cancellation: Sendable {
     private let flag = Atomic(false)
+    private let deadline: ContinuousClock.Instant?
 
-    var isCancelled: Bool { flag.load(ordering: .relaxed) }
+    init(after timeLimit: Duration? = nil) { deadline = timeLimit.map { .now + $0 } }
+
+    var isCancelled: Bool { flag.load(ordering: .relaxed) || deadline.map { $0 < .now } ?? false }
     func cancel() { flag.store(true, ordering: .relaxed) }
 }

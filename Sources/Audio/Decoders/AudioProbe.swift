@@ -13,6 +13,8 @@ public struct AudioProbe: Sendable {
         length = try decoder.measureLength()
     }
 
+    public static func isOggChain(_ path: FilePath) throws -> Bool { try InputFile(path).oggLinkStarts().count > 1 }
+
     /// FFmpeg's names and values: those of the file, then those of its audio track.
     public static func metadata(of path: FilePath) throws -> [(name: Text, value: Text)] {
         try Demuxer(.file(InputFile(path))).metadata

@@ -8,18 +8,24 @@ public enum Container: Sendable {
 
     /// Looks past any ID3v2 tags in front, and gives the offset at which they end.
     public static func identify(_ file: File) throws(SystemError) -> (container: Container?, offset: Int) {
+        try identify(reading: file.read)
+    }
+
+    static func identify<Failure>(reading read: (_ count: Int, _ offset: Int) throws(Failure) -> [UInt8])
+        throws(Failure) -> (container: Container?, offset: Int)
+    {
         var offset = 0
-        var head = try file.read(headSize, at: 0)
+        var head = try read(headSize, 0)
         while let size = id3Size(head) {
             offset += size
-            head = try file.read(headSize, at: offset)
+            head = try read(headSize, offset)
         }
         // Some taggers pad beyond the size that they declare.
         if offset > 0, head.first == 0, Container(head: head) == nil,
-            let padding = try file.read(1 << 16, at: offset).firstIndex(where: { $0 != 0 })
+            let padding = try read(1 << 16, offset).firstIndex(where: { $0 != 0 })
         {
             offset += padding
-            head = try file.read(headSize, at: offset)
+            head = try read(headSize, offset)
         }
         return (Container(head: head), offset)
     }

@@ -20,17 +20,24 @@ public enum DecoderRegistry {
     static func open(_ source: AudioSource, cancellation: Cancellation = Cancellation()) throws -> any AudioDecoder {
         switch source {
         case .stream(let address):
-            return try FFmpegDecoder(.network(address, cancellation))
+            return try NetworkSource.open(SongURI(address), cancellation: cancellation)
         case .file(let path):
-            let input = try InputFile(path)
-            return try entry(for: input.container, at: path).open(input)
+            return try open(InputFile(path), named: path.text)
         }
     }
 
+    static func open(_ input: InputFile, named name: Text) throws -> any AudioDecoder {
+        func open(link: InputFile) throws -> any AudioDecoder { try entry(for: link.container, named: name).open(link) }
+        let starts = try input.container == .mpeg ? input.mp3LinkStarts() : input.oggLinkStarts()
+        guard starts.count > 1 else { return try open(link: input) }
+        let links = zip(starts, starts.dropFirst() + [input.fileSize]).map { $0..<$1 }
+        return try Chain(links.map { range in { try open(link: input.part(range)) } })
+    }
+
     /// The content decides. The suffix only helps an MP3 that begins with junk; FFmpeg gets to try all else.
-    private static func entry(for container: Container?, at path: FilePath) -> Entry {
+    private static func entry(for container: Container?, named name: Text) -> Entry {
         if let container { return entries.first { $0.containers.contains(container) } ?? FFmpegDecoder.entry }
-        let name = path.text.lowercasedASCII
+        let name = name.lowercasedASCII
         return MPEGDecoder.entry.suffixes.contains { name.hasSuffix("." + $0) }
             ? MPEGDecoder.entry : FFmpegDecoder.entry
     }

@@ -5,11 +5,7 @@ import Model
 final class FLACDecoder: AudioDecoder {
     static let entry = DecoderRegistry.Entry(
         name: "flac", suffixes: ["flac", "oga"], mimeTypes: ["audio/flac", "audio/x-flac", "audio/x-flac+ogg"],
-        containers: [.flac, .oggFLAC]
-    ) { input in
-        let links = input.container == .oggFLAC ? try input.oggLinks() : []
-        return links.count > 1 ? try FLACChain(input, links: links) : try FLACDecoder(input)
-    }
+        containers: [.flac, .oggFLAC], open: { try FLACDecoder($0) })
 
     private(set) var format = AudioFormat(rate: 0, sample: .int16, channels: 0)
     private(set) var replayGain = ReplayGain()

@@ -3,6 +3,7 @@ private struct OggPageHeader {
 
     let beginsStream: Bool
     let serialNumber: [UInt8]
+    let sequenceNumber: Int
     /// With the header.
     let pageSize: Int
 
@@ -10,6 +11,7 @@ private struct OggPageHeader {
         guard bytes.count >= 27, bytes.starts(with: "OggS\0".utf8) else { return nil }
         beginsStream = bytes[5] & 2 != 0
         serialNumber = Array(bytes[14..<18])
+        sequenceNumber = bytes[18..<22].reversed().reduce(0) { $0 << 8 | Int($1) }
         let segments = Int(bytes[26])
         pageSize = bytes[27...].prefix(segments).reduce(27 + segments) { $0 + Int($1) }
     }
@@ -22,18 +24,47 @@ extension InputFile {
         if let (header, available) = try lastOggPage(), header.pageSize > available { throw AudioError.truncated }
     }
 
-    /// The streams that follow one another in a chained Ogg file. Any other file is its only link.
-    func oggLinks() throws -> [Range<Int>] {
-        guard try lastOggPage()?.header.serialNumber != oggPage(at: 0)?.serialNumber else { return [0..<size] }
+    /// Where each stream of a chained Ogg file begins. Any other file is its only link, and so is one on a server,
+    /// since finding the links takes reading every page. A large file is sampled first.
+    func oggLinkStarts() throws -> [Int] {
+        guard !isRemote, try size < 1 << 20 || mayBeOggChain() else { return [0] }
         var starts = [0]
         var (offset, isInHeaders) = (0, true)
         while offset < size, let page = try oggPage(at: offset) {
             // The first pages of streams that play together come in a row.
-            if page.beginsStream, !isInHeaders { starts.append(offset) }
+            if page.beginsStream, !isInHeaders { starts.append(contentOffset + offset) }
             isInHeaders = page.beginsStream
             offset += page.pageSize
         }
-        return zip(starts, starts.dropFirst() + [size]).map { $0..<$1 }
+        return starts
+    }
+
+    /// Links should differ in their serial numbers. Where they do not, the page numbers start again, which shows in
+    /// a few samples if each lies more than half as far into the file as the one before.
+    private func mayBeOggChain() throws -> Bool {
+        guard let first = try oggPage(at: 0), let last = try lastOggPage() else { return false }
+        var (offset, later, laterStart) = (size, last.header, size - last.available)
+        while later.serialNumber == first.serialNumber {
+            offset = offset / 3 * 2
+            guard offset > 1 << 13 else { return false }
+            guard let (start, page) = try oggPage(after: offset), start < laterStart else { continue }
+            if page.beginsStream || page.sequenceNumber >= later.sequenceNumber { return true }
+            (later, laterStart) = (page, start)
+        }
+        return true
+    }
+
+    private func oggPage(after offset: Int) throws -> (start: Int, header: OggPageHeader)? {
+        for reach in [1 << 13, 1 << 16] {
+            let window = try bytes(reach, at: offset)
+            for start in window.indices where window[start] == UInt8(ascii: "O") {
+                guard window[start...].starts(with: "OggS".utf8), let page = try oggPage(at: offset + start) else {
+                    continue
+                }
+                return (offset + start, page)
+            }
+        }
+        return nil
     }
 
     private func oggPage(at offset: Int) throws -> OggPageHeader? {

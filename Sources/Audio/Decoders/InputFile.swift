@@ -1,39 +1,63 @@
 import Glibc
 import Platform
 
+protocol RandomAccessFile {
+    /// Whether reading all of it would be a download.
+    var isRemote: Bool { get }
+    /// Returns fewer bytes only at the end.
+    func read(_ count: Int, at offset: Int) throws -> [UInt8]
+}
+
+extension File: RandomAccessFile {
+    var isRemote: Bool { false }
+}
+
+private struct FilePart: RandomAccessFile {
+    let whole: any RandomAccessFile
+    let range: Range<Int>
+
+    var isRemote: Bool { whole.isRemote }
+
+    func read(_ count: Int, at offset: Int) throws -> [UInt8] {
+        offset < range.count ? try whole.read(min(count, range.count - offset), at: range.lowerBound + offset) : []
+    }
+}
+
 /// A buffered file for the read and seek callbacks of codec libraries, which thus never open anything themselves.
 final class InputFile {
+    let fileSize: Int
     let container: Container?
     /// Where the audio container begins, after any ID3v2 tags.
     let contentOffset: Int
     private(set) var position = 0
 
-    private let file: File
-    private let end: Int
+    private let file: any RandomAccessFile
     /// The offset in the file that callbacks see as zero.
     private var origin: Int
     private var buffer: [UInt8] = []
     private var buffered = 0..<0
     /// Callbacks cannot throw, and libraries take a failed read for the end of the file.
-    private var failure: SystemError?
+    private var failure: (any Error)?
 
-    init(_ path: FilePath) throws {
-        file = try File(reading: path)
-        end = try file.status().size
-        (container, contentOffset) = try Container.identify(file)
-        origin = min(contentOffset, end)
+    convenience init(_ path: FilePath) throws {
+        let file = try File(reading: path)
+        try self.init(file, size: file.status().size)
     }
 
-    /// A part of another file, such as a link of a chain.
-    init(_ range: Range<Int>, of whole: InputFile) {
-        file = whole.file
-        container = whole.container
-        contentOffset = whole.contentOffset + range.lowerBound
-        origin = contentOffset
-        end = contentOffset + range.count
+    init(_ file: any RandomAccessFile, size: Int) throws {
+        self.file = file
+        fileSize = size
+        (container, contentOffset) = try Container.identify(reading: file.read)
+        origin = min(contentOffset, fileSize)
     }
 
-    var size: Int { end - origin }
+    /// A link of a chain. The range counts from the first byte of the file.
+    func part(_ range: Range<Int>) throws -> InputFile {
+        try InputFile(FilePart(whole: file, range: range), size: range.count)
+    }
+
+    var size: Int { fileSize - origin }
+    var isRemote: Bool { file.isRemote }
 
     /// What a callback passes to `from`. The decoder keeps the file alive.
     var handle: UnsafeMutableRawPointer { Unmanaged.passUnretained(self).toOpaque() }
@@ -75,16 +99,15 @@ final class InputFile {
     /// Offsets count from the start of the container.
     func bytes(_ count: Int, at offset: Int = 0) throws -> [UInt8] { try file.read(count, at: contentOffset + offset) }
 
-    func lastBytes(_ count: Int) throws -> [UInt8] { try file.read(min(count, size), at: end - min(count, size)) }
+    func lastBytes(_ count: Int) throws -> [UInt8] { try file.read(min(count, size), at: fileSize - min(count, size)) }
 
     private func refill(at offset: Int) -> Bool {
-        if buffer.isEmpty { buffer = [UInt8](repeating: 0, count: 1 << 16) }
-        // A jump is often followed by another, so only steady reading gets the whole buffer.
-        let wanted = min(max(0, end - offset), offset > 0 && offset == buffered.upperBound ? buffer.count : 8192)
+        // A jump is often followed by another, so only steady reading gets a large buffer.
+        let wanted = min(max(0, fileSize - offset), offset > 0 && offset == buffered.upperBound ? 1 << 16 : 8192)
         do {
-            let count = try systemCall("Failed to read the file") { pread(file.descriptor, &buffer, wanted, offset) }
-            buffered = offset..<offset + count
-            return count > 0
+            buffer = try file.read(wanted, at: offset)
+            buffered = offset..<offset + buffer.count
+            return !buffer.isEmpty
         } catch {
             failure = error
             return false

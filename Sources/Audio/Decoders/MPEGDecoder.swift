@@ -41,10 +41,10 @@ final class MPEGDecoder: AudioDecoder {
         try updateFormat()
 
         length = format.duration(of: mpg123_length(handle))
-        if try hasXingHeader() {
+        if try input.xingHeader() != nil {
             declaredFrames = mpg123_length(handle)
             isLengthExact = true
-        } else if input.size <= Self.quickScanSize {
+        } else if input.size <= Self.quickScanSize, !input.isRemote {
             length = try measureLength()
         }
     }
@@ -107,16 +107,6 @@ final class MPEGDecoder: AudioDecoder {
             if mpg123_tell(handle) + 2 * 1152 < declaredFrames { throw AudioError.truncated }
         } else if status == MPG123_ERR.rawValue, input.position < input.size {
             throw libraryError
-        }
-    }
-
-    /// Whether the first frame gives the number of frames.
-    private func hasXingHeader() throws -> Bool {
-        let head = try input.bytes(48)
-        return [13, 21, 36].contains { offset in
-            let tag = head.dropFirst(offset).prefix(12)
-            return tag.count == 12 && (tag.starts(with: "Xing".utf8) || tag.starts(with: "Info".utf8))
-                && head[offset + 7] & 1 == 1 && tag.suffix(4).contains { $0 != 0 }
         }
     }
 

@@ -3,6 +3,7 @@
 
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/opt.h>
 #include <stdbool.h>
 
 #define RONDO_FFMPEG_FUNCTIONS(F) \
@@ -16,7 +17,7 @@
     F(av_channel_layout_default) F(av_frame_get_buffer) F(av_frame_make_writable) F(av_packet_rescale_ts) \
     F(av_write_frame) F(avcodec_find_encoder_by_name) F(avcodec_parameters_from_context) F(avcodec_receive_packet) \
     F(avcodec_send_frame) F(avformat_alloc_output_context2) F(avformat_free_context) F(avformat_new_stream) \
-    F(avformat_write_header)
+    F(avformat_write_header) F(av_opt_get) F(av_opt_get_dict_val) F(avio_closep) F(avio_open2) F(avio_read_partial)
 
 typedef struct {
 #define RONDO_FIELD(name) __typeof__(name) *name;

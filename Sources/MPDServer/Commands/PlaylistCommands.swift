@@ -11,7 +11,7 @@ let playlistCommands: [Command] = [
         try await client.list(playlists: client.server.playlists.list())
     },
     Command("listplaylist", needs: .read, arity: 1...2) { arguments, client in
-        try await client.stream(items(&arguments, client)) { $0.field("file", $1.entry.song.uriBytes) }
+        try await client.stream(items(&arguments, client)) { $0.field("file", $1.entry.song.shownURIBytes) }
     },
     Command("listplaylistinfo", needs: .read, arity: 1...2) { arguments, client in
         try await client.stream(items(&arguments, client)) { [tags = client.tags] in $0.song($1.entry.song, tags: tags)
@@ -87,7 +87,7 @@ private func storedEdit(
         return try await client.library.resolve(stored, mayRead: client.peer.fileRule)
     }
     let uri = try await client.locate(name)
-    guard !uri.isStream else { throw PlaylistError.missing }
+    if uri.isStream { return Array(try await client.remotePlaylist(at: uri)[window: range]) }
     var file = try await client.library.playlist(at: uri)
     file.entries = Array(file.entries[window: range])
     return try await client.library.resolve(file, mayRead: client.peer.fileRule)
@@ -95,7 +95,7 @@ private func storedEdit(
 
 @EventLoop private func load(_ arguments: inout Arguments, _ client: Client) async throws {
     let (name, range) = (try arguments.next(), try arguments.nextIfPresent()?.range() ?? .everything)
-    try await client.enqueue(at: arguments.nextIfPresent(), from: name) {
+    try await client.enqueue(at: arguments.nextIfPresent(), from: SongURI(name).withoutCredentials.text) {
         let items = try await items(of: name, in: range, client)
         let missing = items.filter { !$0.isFound }
         for item in missing.prefix(100) { Log.warning("\(name): \(item.entry.song.uri) is not in the library") }

@@ -8,7 +8,7 @@ import Playback
 let queueQueryCommands: [Command] = [
     Command("playlist", needs: .read) { _, client in
         let queue = client.state.queue
-        try await client.stream(queue.entries.indices) { $0.field(named: "\($1):file", queue[$1].song.uriBytes) }
+        try await client.stream(queue.entries.indices) { $0.field(named: "\($1):file", queue[$1].song.shownURIBytes) }
     },
     Command("playlistinfo", needs: .read, arity: 0...1) { arguments, client in
         try await client.list(

@@ -36,9 +36,13 @@ struct OggHeaders {
     }
 
     /// Nil for chained, multiplexed and cut-off files, and for the rarer codecs.
-    var properties: StreamProperties? {
+    ///
+    /// A chain may reuse its serial number. `isChain` is asked if the file's size does not fit its count of pages.
+    func properties(isChain: () -> Bool) -> StreamProperties? {
         guard let first = firstAudioPage, let last = OggPage(lastOf: file), last.serial == serial, last.granule > 0
         else { return nil }
+        let expectedSize = (last.sequenceNumber - first.sequenceNumber) * first.body.count + last.body.count
+        if abs(file.size - first.body.lowerBound - expectedSize) > expectedSize / 8, isChain() { return nil }
         // A recording of a running stream does not count from zero: its first page ends later than its packets allow.
         switch container {
         case .oggOpus:
@@ -90,6 +94,7 @@ private struct OggPage {
     /// The number of frames up to the last packet that ends on this page.
     let granule: Int
     let serial: Int
+    let sequenceNumber: Int
     let body: Range<Int>
     /// Of the packets that end on this page, the parts that lie on it.
     private(set) var packetSizes: [Int] = []
@@ -99,6 +104,7 @@ private struct OggPage {
         guard header.count == Self.headerSize, header.has("OggS\0") else { return nil }
         granule = header.littleEndian(at: 6, size: 8)
         serial = header.littleEndian(at: 14, size: 4)
+        sequenceNumber = header.littleEndian(at: 18, size: 4)
         let segmentCount = header.byte(at: 26)
         var size = 0
         var packetStart = 0

@@ -5,7 +5,7 @@ import Model
 final class Demuxer {
     enum Input {
         case file(InputFile)
-        case network(Text, Cancellation)
+        case stream(HTTPConnection, isHLS: Bool)
     }
 
     /// Only formats that hold their own audio. Lists such as HLS and concat would open other files.
@@ -13,10 +13,13 @@ final class Demuxer {
         aac,ac3,aiff,amr,ape,asf,au,caf,dsf,dts,dtshd,eac3,flac,flv,iff,loas,matroska,mlp,mov,mp3,mpc,mpc8,mpegts,\
         ogg,oma,shn,tak,truehd,tta,w64,wav,wv
         """
-    private static let networkOptions = [
-        "protocol_whitelist": "http,https,tcp,tls", "tls_verify": "1", "rw_timeout": "15000000", "user_agent": "rondo",
+    private static let streamOptions = [
         // The default is five seconds of audio, which a live stream takes five seconds to send.
         "analyzeduration": "500000",
+        // A connection that is kept would take its next address unchecked.
+        "http_persistent": "0",
+        // The rules about suffixes protect local files, which no stream can reach.
+        "extension_picky": "0", "allowed_extensions": "ALL", "allowed_segment_extensions": "ALL",
     ]
 
     let av: FFmpegFunctions
@@ -27,6 +30,10 @@ final class Demuxer {
     private(set) var codec: UnsafePointer<AVCodec>?
     /// The packet that `readPacket` read last.
     private(set) var packet: UnsafeMutablePointer<AVPacket>!
+    /// The tags of the song that an Ogg stream is at.
+    private var inBandComments: [(name: Text, value: Text)]?
+    /// Callbacks cannot throw.
+    private var connectionFailure: (any Error)?
 
     init(_ input: Input, ignoresEditList: Bool = false) throws {
         av = try FFmpeg.functions
@@ -41,11 +48,10 @@ final class Demuxer {
             let format = file.container == .adts ? av.av_find_input_format("aac") : nil
             try open(
                 "", as: format, options: ["protocol_whitelist": "none", "ignore_editlist": ignoresEditList ? "1" : "0"])
-        case .network(let address, let cancellation):
-            context.pointee.interrupt_callback = AVIOInterruptCB(
-                callback: { Unmanaged<Cancellation>.fromOpaque($0!).takeUnretainedValue().isCancelled ? 1 : 0 },
-                opaque: Unmanaged.passUnretained(cancellation).toOpaque())
-            try open(address.string, as: nil, options: Self.networkOptions)
+        case .stream(let connection, let isHLS):
+            try connect(connection)
+            let format = isHLS ? av.av_find_input_format("hls") : nil
+            try open(isHLS ? connection.location.description : "", as: format, options: Self.streamOptions)
         }
         try av.check(av.avformat_find_stream_info(context, nil))
         var codec: UnsafePointer<AVCodec>?
@@ -64,13 +70,18 @@ final class Demuxer {
     }
 
     var file: InputFile? { if case .file(let file) = input { file } else { nil } }
-    var isSeekable: Bool { (context.pointee.pb?.pointee.seekable ?? 0) != 0 }
-    var isMP4: Bool { String(cString: context.pointee.iformat.pointee.name).hasPrefix("mov") }
+    var isSeekable: Bool { file != nil || isHLS && length != nil }
+    private var formatName: String { String(cString: context.pointee.iformat.pointee.name) }
+    var isMP4: Bool { formatName.hasPrefix("mov") }
+    private var connection: HTTPConnection? { if case .stream(let connection, _) = input { connection } else { nil } }
+    private var isHLS: Bool { if case .stream(_, let isHLS) = input { isHLS } else { false } }
 
     /// The unit of timestamps, in seconds.
     var tick: Double { Double(stream.pointee.time_base.num) / Double(max(1, stream.pointee.time_base.den)) }
 
     var length: Duration? {
+        // For live HLS, FFmpeg takes the size of the list for that of the sound.
+        if isHLS, context.pointee.duration_estimation_method == AVFMT_DURATION_FROM_BITRATE { return nil }
         if stream.pointee.duration > 0 { return Duration(songSeconds: Double(stream.pointee.duration) * tick) }
         return context.pointee.duration > 0 ? Duration(songSeconds: Double(context.pointee.duration) / 1e6) : nil
     }
@@ -90,7 +101,9 @@ final class Demuxer {
     }
 
     var metadata: [(name: Text, value: Text)] {
-        av.pairs(in: context.pointee.metadata) + av.pairs(in: stream.pointee.metadata)
+        let own = inBandComments ?? av.pairs(in: context.pointee.metadata) + av.pairs(in: stream.pointee.metadata)
+        guard let connection else { return own }
+        return own + connection.icyMetadata.sorted { $0.key < $1.key }.map { ($0, $1) }
     }
 
     /// The front cover, or else the first picture.
@@ -106,28 +119,18 @@ final class Demuxer {
         return Picture(mimeType: types[chosen.codecpar.pointee.codec_id.rawValue], data: Array(data))
     }
 
-    /// Whether `metadata` has changed since the last call.
-    func takeMetadataChange() -> Bool {
-        defer {
-            context.pointee.event_flags = 0
-            stream.pointee.event_flags = 0
-        }
-        return context.pointee.event_flags & AVFMT_EVENT_FLAG_METADATA_UPDATED != 0
-            || stream.pointee.event_flags & AVSTREAM_EVENT_FLAG_METADATA_UPDATED != 0
-    }
-
     /// Returns false at the end.
     func readPacket() throws -> Bool {
         repeat {
             av.av_packet_unref(packet)
             let code = av.av_read_frame(context, packet)
             guard code < 0 else { continue }
-            try file?.checkReads()
-            try checkConnection()
+            try checkReads()
             // Some demuxers take a file's trailing tags for an error. A real loss shows in the length.
-            if code == rondo_av_end_of_file || code == -EIO || file != nil { return false }
+            if code == rondo_av_end_of_file || file != nil { return false }
             throw av.error(code)
         } while packet.pointee.stream_index != stream.pointee.index
+        if connection != nil, formatName == "ogg", let comments = takeOggComments() { inBandComments = comments }
         return true
     }
 
@@ -137,12 +140,10 @@ final class Demuxer {
         return av.av_seek_frame(context, stream.pointee.index, timestamp, AVSEEK_FLAG_BACKWARD) >= 0
     }
 
-    /// Demuxers report a broken connection as the end.
-    private func checkConnection() throws {
-        guard let connection = context.pointee.pb, connection.pointee.error != rondo_av_end_of_file else { return }
-        // A server that gave no size ends by closing, which FFmpeg counts as an error.
-        if connection.pointee.error == -EIO, av.avio_size(connection) < 0 { return }
-        try av.check(connection.pointee.error)
+    /// Demuxers report a failed read as the end.
+    private func checkReads() throws {
+        try file?.checkReads()
+        if let connectionFailure { throw connectionFailure }
     }
 
     private var streams: [UnsafeMutablePointer<AVStream>] {
@@ -153,29 +154,69 @@ final class Demuxer {
         var dictionary: OpaquePointer?
         defer { av.av_dict_free(&dictionary) }
         for (name, value) in options { try av.check(av.av_dict_set(&dictionary, name, value, 0)) }
-        try av.check(av.av_dict_set(&dictionary, "format_whitelist", Self.formats, 0))
+        try av.check(av.av_dict_set(&dictionary, "format_whitelist", Self.formats + (isHLS ? ",hls" : ""), 0))
         let code = av.avformat_open_input(&context, address, format, &dictionary)
-        try file?.checkReads()
+        try checkReads()
         if code == rondo_av_invalid_data || code == -EINVAL { throw AudioError("Not a known audio format") }
         try av.check(code)
     }
 
     private func connect(_ file: InputFile) throws {
         // These have no tags but ID3v2. Other demuxers count their offsets from the container's first byte.
-        if [nil, .adts, .trueAudio].contains(file.container) { file.includeLeadingTags() }
+        if [nil, .mpeg, .adts, .trueAudio].contains(file.container) { file.includeLeadingTags() }
         _ = file.seek(0, whence: SEEK_SET)
-        let size = 1 << 15
-        guard let buffer = av.av_malloc(size) else { throw av.error(-ENOMEM) }
-        fileAccess = av.avio_alloc_context(
-            buffer.assumingMemoryBound(to: UInt8.self), Int32(size), 0, file.handle,
-            { handle, bytes, size in
+        try connect(
+            file.handle,
+            read: { handle, bytes, size in
                 let count = InputFile.from(handle).read(into: bytes, count: Int(size))
                 return count > 0 ? Int32(count) : rondo_av_end_of_file
-            }, nil,
-            { handle, offset, whence in
+            },
+            seek: { handle, offset, whence in
                 let file = InputFile.from(handle)
                 return Int64(whence == AVSEEK_SIZE ? file.size : file.seek(Int(offset), whence: whence & ~AVSEEK_FORCE))
             })
+    }
+
+    private func connect(_ connection: HTTPConnection) throws {
+        try connection.rewind()
+        context.pointee.interrupt_callback = connection.cancellation.callback
+        context.pointee.io_open = { context, result, address, _, options in
+            guard let context, let address else { return -EINVAL }
+            return HTTPConnection.open(
+                result, Text(String(cString: address)), options: options, interrupt: context.pointee.interrupt_callback)
+        }
+        try connect(
+            Unmanaged.passUnretained(self).toOpaque(),
+            read: { Demuxer.from($0).receive(into: $1, count: $2) },
+            seek: { handle, _, whence in whence == AVSEEK_SIZE ? Int64(Demuxer.from(handle).connection?.size ?? -1) : -1
+            })
+        fileAccess?.pointee.seekable = 0
+    }
+
+    private static func from(_ handle: UnsafeMutableRawPointer?) -> Demuxer {
+        Unmanaged.fromOpaque(handle!).takeUnretainedValue()
+    }
+
+    private func receive(into bytes: UnsafeMutablePointer<UInt8>?, count: Int32) -> Int32 {
+        guard let connection, let bytes, connectionFailure == nil else { return rondo_av_end_of_file }
+        do {
+            let received = try connection.read(into: bytes, count: Int(count))
+            if received > 0 { return Int32(received) }
+        } catch {
+            connectionFailure = error
+        }
+        return rondo_av_end_of_file
+    }
+
+    private func connect(
+        _ handle: UnsafeMutableRawPointer,
+        read: @convention(c) (UnsafeMutableRawPointer?, UnsafeMutablePointer<UInt8>?, Int32) -> Int32,
+        seek: @convention(c) (UnsafeMutableRawPointer?, Int64, Int32) -> Int64
+    ) throws {
+        let size = 1 << 15
+        guard let buffer = av.av_malloc(size) else { throw av.error(-ENOMEM) }
+        fileAccess = av.avio_alloc_context(
+            buffer.assumingMemoryBound(to: UInt8.self), Int32(size), 0, handle, read, nil, seek)
         guard fileAccess != nil else { throw av.error(-ENOMEM) }
         context.pointee.pb = fileAccess
     }

@@ -1,6 +1,6 @@
 import Model
 
-/// Every format that has no decoder of its own, and all network streams.
+/// Every format that has no decoder of its own, and streams that cannot be read like files.
 ///
 /// FFmpeg removes the encoder's delay. Trimming the padding at the end and landing a seek on its sample is done here.
 final class FFmpegDecoder: AudioDecoder {
@@ -39,7 +39,6 @@ final class FFmpegDecoder: AudioDecoder {
     private var position = 0
     private var target = 0
     private let paddingStart: Int?
-    private var areTagsNew = true
 
     init(_ input: Demuxer.Input) throws {
         codec = try Codec(input)
@@ -55,6 +54,7 @@ final class FFmpegDecoder: AudioDecoder {
 
     var isSeekable: Bool { codec.demuxer.isSeekable }
     var kilobitsPerSecond: Int { codec.demuxer.kilobitsPerSecond }
+    var metadata: [(name: Text, value: Text)] { codec.demuxer.metadata }
 
     func read(into block: inout PCMBuffer) throws {
         block.removeAll()
@@ -95,15 +95,6 @@ final class FFmpegDecoder: AudioDecoder {
         var ticks = 0.0
         while try demuxer.readPacket() { ticks += Double(demuxer.packet.pointee.duration) }
         return ticks > 0 ? Duration(songSeconds: ticks * demuxer.tick) : length
-    }
-
-    func takeNewTags() -> [TagValue]? {
-        guard codec.demuxer.file == nil, codec.demuxer.takeMetadataChange() || areTagsNew else { return nil }
-        areTagsNew = false
-        let aliases: [Text: Tag] = ["album_artist": .albumArtist, "icy-name": .name, "icy-genre": .genre]
-        return codec.demuxer.metadata.compactMap { name, value in
-            value.isEmpty ? nil : (aliases[name.lowercasedASCII] ?? Tag(named: name)).map { TagValue($0, value) }
-        }
     }
 
     /// The number of the first frame of `lookahead`, from its timestamp.

@@ -1,22 +1,21 @@
 import Model
 
-/// A chained Ogg FLAC file, of which libFLAC would play only the first link.
-final class FLACChain: AudioDecoder {
+/// Files that were joined end to end: a chained Ogg file, or MP3s. Each link has its own codec, padding and gain.
+final class Chain: AudioDecoder {
     let format: AudioFormat
 
-    private let input: InputFile
-    private let links: [(bytes: Range<Int>, length: Duration)]
+    private let links: [(open: () throws -> any AudioDecoder, length: Duration)]
     private var index = 0
-    private var decoder: FLACDecoder
+    private var decoder: any AudioDecoder
 
-    init(_ input: InputFile, links: [Range<Int>]) throws {
-        self.input = input
-        self.links = try links.map { ($0, try FLACDecoder(InputFile($0, of: input)).measureLength() ?? .zero) }
-        decoder = try FLACDecoder(InputFile(links[0], of: input))
+    init(_ openers: [() throws -> any AudioDecoder]) throws {
+        decoder = try openers[0]()
         format = decoder.format
+        // A damaged link fails when it is reached.
+        links = openers.map { ($0, (try? $0().linkLength) ?? .zero) }
     }
 
-    var length: Duration? { links.map(\.length).reduce(.zero, +) }
+    var length: Duration? { min(links.map(\.length).reduce(.zero, +), .longestSong) }
     var kilobitsPerSecond: Int { decoder.kilobitsPerSecond }
     var replayGain: ReplayGain { decoder.replayGain }
 
@@ -39,7 +38,11 @@ final class FLACChain: AudioDecoder {
     }
 
     private func enter(_ link: Int) throws {
-        decoder = try FLACDecoder(InputFile(links[link].bytes, of: input))
+        decoder = try links[link].open()
         index = link
     }
+}
+
+extension AudioDecoder {
+    fileprivate var linkLength: Duration? { get throws { try length ?? measureLength() } }
 }
