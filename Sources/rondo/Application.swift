@@ -31,8 +31,10 @@ struct Application {
         let updater = Updater(library: library)
         let sources = SourceManager(library: library, repository: userData.sources, updater: updater)
         try await sources.start(configured: settings.sources)
-        let partitions = try await Partitions(
-            configured: settings.partitions, environment: environment(library, userData))
+        let crashGuard = CrashGuard(record: settings.dataFolder.appending("crashes"))
+        var playback = environment(library, userData)
+        if crashGuard.lastCrashIsUnexplained { playback.restoresPaused = true }
+        let partitions = try await Partitions(configured: settings.partitions, environment: playback)
         let server = Server(
             settings: settings, ownerPassword: try launch.ownerPassword(), library: library, userData: userData,
             updater: updater, sources: sources, partitions: partitions)
@@ -43,6 +45,7 @@ struct Application {
         launch.openLog()
         for notice in settings.notices { Log.info(notice) }
         greet()
+        if crashGuard.lastCrashIsUnexplained { Log.warning("The last run crashed, so playback is not resumed") }
         // The scan starts first, so that the first `status` already shows it.
         await updater.start(watches: settings.updatesAutomatically)
         server.accept(on: launch.sockets)
@@ -50,6 +53,7 @@ struct Application {
         for await _ in stopRequests { break }
         await server.stop()
         await userData.flush()
+        crashGuard.forgive()
         launch.cleanUp()
     }
 

@@ -43,6 +43,7 @@ final class DecoderThread {
 
     private func open(_ track: Track, at offset: Duration, for deck: Int) throws {
         let isFresh = decoder == nil
+        if isFresh { try CrashGuard.suspect(track.source) }
         let decoder = try decoder ?? DecoderRegistry.open(track.source, cancellation: link.cancellation)
         self.decoder = decoder
         reader = try RangeReader(decoder, range: track.range, from: offset, isFresh: isFresh)

@@ -13,17 +13,14 @@ enum Thread {
         let job = Unmanaged.passRetained(
             Job {
                 rondo_name_thread(name)
-                // A pipe whose reader has gone must fail the write, not end the process.
-                var signals = sigset_t()
-                sigfillset(&signals)
-                pthread_sigmask(SIG_BLOCK, &signals, nil)
                 body()
             })
         var thread = pthread_t()
         let code = pthread_create(
             &thread, nil,
             {
-                Unmanaged<Job>.fromOpaque($0!).takeRetainedValue().run()
+                // A pipe whose reader has gone must fail the write, not end the process.
+                rondo_run_with_only_faults({ Unmanaged<Job>.fromOpaque($0!).takeRetainedValue().run() }, $0)
                 return nil
             }, job.toOpaque())
         guard code == 0 else {

@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 /// Starts `path` with the given standard input and output (-1: /dev/null), default signal handling and no other
@@ -39,3 +40,12 @@ bool rondo_parse_time(const char *text, const char *format, time_t *result);
 
 /// The magic number of the file system that holds `path`, or 0.
 unsigned rondo_file_system_type(const char *path);
+
+/// From now on, a thread that faults appends its suspect to `record`, as eight bytes, before the process dies.
+void rondo_record_faults(int record);
+
+/// Runs `body` with all signals but faults blocked, and with a spare stack for those, in case its own overflows.
+void rondo_run_with_only_faults(void (*body)(void *), void *context);
+
+/// Sets the calling thread's suspect, which starts as 0.
+void rondo_set_suspect(uint64_t suspect);

@@ -46,6 +46,7 @@ class Server:
             "HOME": str(self.home),
             "XDG_RUNTIME_DIR": str(self.runtime),
             "LC_ALL": "C.UTF-8",
+            **{name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")},
         }
 
         self.port = self.reserve_port()
@@ -133,9 +134,12 @@ class Server:
         self._process.send_signal(how)
 
     def stop(self, how: Signals = Signals.SIGTERM) -> int:
+        self.signal(how)
+        return self.wait()
+
+    def wait(self) -> int:
         """Returns the exit status."""
         assert self._process
-        self._process.send_signal(how)
         return self._process.wait(PATIENCE)
 
     def close(self) -> None:
