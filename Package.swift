@@ -71,12 +71,30 @@ let server: [Target] = [
     .testTarget(name: "MPDServerTests", dependencies: ["MPDServer"]),
 ]
 
+// The fuzz targets are built as tests, which replay their inputs.
+let fuzzedModules: [Target.Dependency] = [
+    "Configuration", "MPDProtocol", "Matching", "PlaylistFormats", "Tags", "rondo",
+]
+let fuzzing: [Target] = [.testTarget(name: "FuzzTests", dependencies: fuzzedModules, exclude: ["Inputs"])]
+
 let package = Package(
     name: "rondo",
     products: [.executable(name: "rondo", targets: ["rondo"])],
-    targets: foundations + audio + fileFormats + configuration + storage + server,
+    targets: foundations + audio + fileFormats + configuration + storage + server + fuzzing,
     cxxLanguageStandard: .cxx17
 )
+
+// For scripts/fuzz they become a program, in which libFuzzer's `main` takes the place of rondo's.
+if Context.environment["RONDO_FUZZ"] != nil, let rondo = package.targets.first(where: { $0.name == "rondo" }) {
+    package.products = []
+    package.targets.removeAll { $0.isTest || $0 === rondo }
+    package.targets += [
+        .target(name: "rondo", dependencies: rondo.dependencies, exclude: ["main.swift"]),
+        .executableTarget(
+            name: "fuzz", dependencies: fuzzedModules, path: "Tests/FuzzTests",
+            exclude: ["Inputs", "ReplayTests.swift"]),
+    ]
+}
 
 for target in package.targets where target.type != .system {
     target.swiftSettings = [.treatAllWarnings(as: .error), .enableUpcomingFeature("NonisolatedNonsendingByDefault")]
