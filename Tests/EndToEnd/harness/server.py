@@ -19,7 +19,7 @@ LIBRARY = REPOSITORY / "Tests/Conformance/library"
 SILENT_OUTPUT = 'audio_output {\n type "null"\n name "Silence"\n mixer_type "software"\n}'
 
 
-def output_block(type: str, name: str = "Out", **parameters: object) -> str:
+def output_block(type: str, name: str = "Out", /, **parameters: object) -> str:
     lines = [f' {key} "{value}"' for key, value in {"type": type, "name": name, **parameters}.items()]
     return "\n".join(["audio_output {", *lines, "}", ""])
 
