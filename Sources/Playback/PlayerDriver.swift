@@ -79,7 +79,6 @@ final class PlayerDriver {
             Log.warning(message)
             state.songFailed(message)
         case .outputFailed(let failed, let message) where failed == token:
-            Log.warning(message)
             isPaused = true
             state.outputFailed(message)
         case .tags(let playing, let tags) where playing == token:
