@@ -37,7 +37,8 @@ func fuzzHeaders(_ input: [UInt8], in scratch: FilePath) throws {
     let ogg = OggHeaders(file, start: start, container: container)
     for tag in (flac.comments + (ogg?.comments ?? [])).tagValues { try promiseOneLine(tag.value) }
     let mp3 = MP3Headers.properties(of: file, start: start)
-    for properties in [flac.properties, ogg?.properties, mp3, MP4Headers.properties(of: file, gapless: nil)] {
+    let mp4 = MP4Headers.properties(of: file, gapless: nil)
+    for properties in [flac.properties, ogg?.properties(isChain: { false }), mp3, mp4] {
         try promiseOrder(of: TimeRange(start: .zero, end: properties?.length))
     }
 }
