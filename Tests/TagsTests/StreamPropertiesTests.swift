@@ -62,7 +62,7 @@ struct StreamPropertiesTests {
             let found = [
                 FLACHeaders(file, start: 0).properties, MP4Headers.properties(of: file, gapless: nil),
                 MP3Headers.properties(of: file, start: original.firstIndex(of: 0xFF) ?? 0),
-                OggHeaders(file, start: 0, container: name == "a.ogg" ? .oggVorbis : .oggOpus)?.properties,
+                OggHeaders(file, start: 0, container: name == "a.ogg" ? .oggVorbis : .oggOpus)?.properties { false },
             ]
             #expect(found.compactMap(\.self).allSatisfy { (.zero ... .longestSong).contains($0.length) })
         }
