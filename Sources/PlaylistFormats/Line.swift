@@ -13,14 +13,15 @@ struct Line {
         var lines: [Line] = []
         var rest = file[...]
         while !rest.isEmpty {
-            // Files that were joined have a mark at the start of each part.
-            if rest.starts(with: byteOrderMark) { rest.removeFirst(byteOrderMark.count) }
             let line = rest.prefix { !$0.isLineBreak }
             // Zero bytes give away UTF-16, which may otherwise pass for UTF-8.
             guard !line.contains(0), line.reduce(0, |) < 0x80 || Text(validating: line) != nil else {
                 throw PlaylistFormatError("not UTF-8 text; save the file as UTF-8", line: lines.count + 1)
             }
-            lines.append(Line(number: lines.count + 1, bytes: line.trimmed))
+            var bytes = line.trimmed
+            // Files that were joined have a mark at the start of each part, even of an empty one.
+            while bytes.starts(with: byteOrderMark) { bytes = bytes.dropFirst(byteOrderMark.count).trimmed }
+            lines.append(Line(number: lines.count + 1, bytes: bytes))
             rest = rest[line.endIndex...]
             rest = rest.dropFirst(rest.starts(with: "\r\n".utf8) ? 2 : 1)
         }
