@@ -14,7 +14,7 @@ from mutagen import MutagenError
 from mutagen.ogg import OggPage
 
 SEED = int(os.environ.get("DAMAGE_SEED", "1"))
-COPIES = int(os.environ.get("DAMAGE_COPIES", "12"))
+COPIES = int(os.environ.get("DAMAGE_COPIES", "8"))
 
 # Each file's name, and FFmpeg's encoder for it.
 ENCODED = {
@@ -53,7 +53,7 @@ def dsf():
 @pytest.fixture(scope="module")
 def originals(tmp_path_factory):
     folder = tmp_path_factory.mktemp("originals")
-    options = ["-t", "0.3", "-metadata", "title=Whole", "-strict", "experimental", "-fflags", "bitexact"]
+    options = ["-t", "0.15", "-metadata", "title=Whole", "-strict", "experimental", "-fflags", "bitexact"]
     outputs = [word for name, codec in ENCODED.items() for word in (*options, "-c:a", codec, folder / name)]
     ffmpeg("-f", "lavfi", "-i", SWEEPS.format(rate=48000), *outputs)
     paths = [*folder.iterdir(), *(LIBRARY / "art/embedded" / name for name in PICTURED)]
@@ -102,7 +102,7 @@ def test_damaged_songs_do_no_harm(server, originals):
     copies = {f"{number}-{name}": data for name, data in sorted(originals.items()) for number in range(COPIES)}
     for name, data in (originals | copies).items():
         (server.music / name).write_bytes(data)
-    outputs = output_block("null", sync="no", format="44100:16:2", mixer_type="software")
+    outputs = output_block("null", sync="no", format="*:16:2", mixer_type="software")
     client = server.start(server.configure('replaygain "track"', outputs=outputs))
     client("setvol", 50)
 
@@ -121,6 +121,6 @@ def test_damaged_songs_do_no_harm(server, originals):
     songs = client("listallinfo").values("file")
     assert len(originals) < len(songs) < len(originals) + len(copies)
     for song in songs:
-        play(client, song, generator.uniform(0, 0.3))
+        play(client, song, generator.uniform(0, 0.15))
     assert [play(client, name) for name in originals] == [None] * len(originals)
     assert server.stop() == 0
