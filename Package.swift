@@ -55,9 +55,9 @@ let storage: [Target] = [
     .target(name: "CICU", linkerSettings: [.linkedLibrary("icuuc"), .linkedLibrary("icui18n")]),
     systemLibrary("CPCRE2", pkgConfig: "libpcre2-8", apt: "libpcre2-dev"),
     systemLibrary("CSQLite", pkgConfig: "sqlite3", apt: "libsqlite3-dev"),
-    .target(name: "Matching", dependencies: ["Model", "CICU", "CLinux", "CPCRE2"]),
+    .target(name: "Matching", dependencies: ["Model", "CICU", "CPCRE2"]),
     .target(name: "Store", dependencies: ["Matching", "Model", "Platform", "CSQLite"]),
-    .testTarget(name: "StoreTests", dependencies: ["Store"]),
+    .testTarget(name: "StoreTests", dependencies: ["Matching", "Store"]),
 ]
 
 let server: [Target] = [

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <malloc.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
@@ -58,13 +59,6 @@ int rondo_peer_user(int socket, uid_t *user) {
     return 0;
 }
 
-ptrdiff_t rondo_find_bytes(const void *haystack, size_t size, const void *needle, size_t needle_size) {
-    if (needle_size == 0) return 0;
-    if (size < needle_size) return -1;
-    const char *found = memmem(haystack, size, needle, needle_size);
-    return found ? found - (const char *)haystack : -1;
-}
-
 int rondo_terminal_columns(int terminal) {
     struct winsize size;
     return ioctl(terminal, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
@@ -88,4 +82,10 @@ bool rondo_parse_time(const char *text, const char *format, time_t *result) {
 unsigned rondo_file_system_type(const char *path) {
     struct statfs info;
     return statfs(path, &info) == 0 ? (unsigned)info.f_type : 0;
+}
+
+bool rondo_wait_readable(int descriptor, long microseconds) {
+    struct pollfd wanted = {.fd = descriptor, .events = POLLIN};
+    struct timespec patience = {.tv_sec = microseconds / 1000000, .tv_nsec = microseconds % 1000000 * 1000};
+    return ppoll(&wanted, 1, &patience, NULL) > 0;
 }

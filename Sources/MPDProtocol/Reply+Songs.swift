@@ -3,22 +3,24 @@ import Model
 extension Reply {
     /// Writes the song with those of its tags that the client wants.
     public mutating func song(_ song: Song, tags: TagSet) {
-        field("file", song.shownURIBytes)
-        let range = song.range
-        if range != .whole {
-            field("Range") { reply in
-                reply.append(range.start)
-                reply.append("-")
-                if let end = range.end { reply.append(end) }
+        // A tag value of three packed bytes can take a line of thirty.
+        write(atMost: 10 * song.packed.count + 6 * Self.shortLine) { pen in
+            pen.field("file") { $0.put(song.packed.span.extracting(song.uriRange)) }
+            if song.hasRange {
+                pen.field("Range") { pen in
+                    pen.put(song.range.start)
+                    pen.put("-")
+                    if let end = song.range.end { pen.put(end) }
+                }
             }
-        }
-        if let modified = song.modified { field("Last-Modified", time: modified) }
-        if let added = song.added { field("Added", time: added) }
-        if let format = song.format { field("Format", format) }
-        for (tag, value) in song.tags where tags.has(tag) { field(named: tag.protocolName, value) }
-        if let duration = song.duration {
-            field("Time", duration.roundedSeconds)
-            field("duration", duration)
+            if let modified = song.modified { pen.field("Last-Modified") { $0.put(time: modified) } }
+            if let added = song.added { pen.field("Added") { $0.put(time: added) } }
+            if let format = song.format { pen.field("Format") { $0.put(format) } }
+            song.forEachValue(of: tags) { pen.field(named: $0.protocolName, $1) }
+            if let duration = song.duration {
+                pen.field("Time") { $0.put(number: Int(duration.roundedSeconds)) }
+                pen.field("duration") { $0.put(duration) }
+            }
         }
     }
 

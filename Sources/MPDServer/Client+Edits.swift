@@ -18,7 +18,7 @@ extension Client {
         if draft == nil { await takeTurn() }
         // With no second reference to it, the draft changes in place.
         guard var edited = draft.take() else { throw CancellationError() }
-        edited.firstEdit = edited.firstEdit ?? (step, reply.bytes.count)
+        edited.firstEdit = edited.firstEdit ?? (step, reply.count)
         let result = Result { try edited.state.perform(change) }
         draft = edited
         if !step.isInList { try await commit() }
@@ -36,7 +36,7 @@ extension Client {
             if startsSong { await partition.waitUntilSongIsOpen() }
         } catch {
             if let first = finished.firstEdit {
-                reply.bytes.removeSubrange(first.replySize...)
+                reply.truncate(to: first.replySize)
                 step = first.step
             }
             throw error

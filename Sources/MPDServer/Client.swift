@@ -60,9 +60,9 @@ final class Client {
 
     /// Long replies call this between batches. It waits for a slow reader, and lets other clients have their turn.
     func pace() async throws {
-        if reply.bytes.count < Self.flushSize { return }
+        if reply.count < Self.flushSize { return }
         guard draft == nil else {
-            let held = server.clients.values.reduce(0) { $0 + $1.reply.bytes.count + $1.socket.unsentBytes }
+            let held = server.clients.values.reduce(0) { $0 + $1.reply.count + $1.socket.unsentBytes }
             guard held <= Self.maximumHeldReply else {
                 throw Ack(
                     .system, "Replies that wait for a command list's last change are limited to 256 MiB for all clients"
@@ -84,9 +84,8 @@ final class Client {
 
     private func send() {
         socket.send(reply.bytes)
-        reply.bytes.removeAll(
-            keepingCapacity: reply.bytes.capacity <= 4096
-                || (Self.flushSize..<8 * Self.flushSize).contains(reply.bytes.count))
+        // A buffer that has just been filled will be needed again; otherwise a thousand clients would each keep one.
+        reply.reset(keepingAtMost: reply.count >= Self.flushSize ? 8 * Self.flushSize : 4096)
     }
 
     // MARK: Idle

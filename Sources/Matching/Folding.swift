@@ -3,34 +3,41 @@ import Model
 /// Removes the differences that a search ignores.
 public enum Folding {
     /// What MPD compares in `search`: NFKC case folding, with punctuation made ASCII.
-    public static func ignoringCase(_ text: ArraySlice<UInt8>) -> [UInt8] {
-        if isASCII(text) { return text.map(\.lowercasedASCII) }
-        return rewrite(ICU.fold(String(decoding: text, as: UTF8.self))) { isPunctuation($0) ? ICU.ascii(for: $0) : nil }
+    public static func ignoringCase(_ text: Span<UInt8>) -> [UInt8] {
+        caseTable.fold(text) ?? foldCase(Text(text).string)
     }
 
     /// Also drops accents, and spells letters such as ø and ł in ASCII. It works character by character, so whatever
     /// matches with accents still matches without them; the index relies on that.
-    public static func ignoringAccents(_ text: ArraySlice<UInt8>) -> [UInt8] {
-        if isASCII(text) { return text.map(\.lowercasedASCII) }
-        return rewrite(ICU.decompose(ICU.fold(String(decoding: text, as: UTF8.self)))) {
+    public static func ignoringAccents(_ text: Span<UInt8>) -> [UInt8] {
+        accentTable.fold(text) ?? foldAccents(Text(text).string)
+    }
+
+    /// Folded text with a space after each run of letters and digits, and nothing else between them.
+    public static func spacedWords(in folded: [UInt8]) -> [UInt8] {
+        var spaced = wordTable.fold(folded.span) ?? spaceWords(String(decoding: folded, as: UTF8.self))
+        for index in spaced.indices where spaced[index] < 0x80 && !spaced[index].isLetter && !spaced[index].isDigit {
+            spaced[index] = 0x20
+        }
+        spaced.append(0x20)
+        return spaced
+    }
+
+    private static let caseTable = FoldingTable(foldCase)
+    private static let accentTable = FoldingTable(foldAccents)
+    private static let wordTable = FoldingTable(spaceWords)
+
+    static func foldCase(_ text: String) -> [UInt8] {
+        rewrite(ICU.fold(text)) { isPunctuation($0) ? ICU.ascii(for: $0) : nil }
+    }
+
+    static func foldAccents(_ text: String) -> [UInt8] {
+        rewrite(ICU.decompose(ICU.fold(text))) {
             isAccent($0) ? [] : isPunctuation($0) || isLatinLetter($0) ? ICU.ascii(for: $0) : nil
         }
     }
 
-    /// The runs of letters and digits in text that is already folded.
-    public static func words(in folded: [UInt8]) -> [ArraySlice<UInt8>] {
-        if isASCII(folded[...]) { return folded.split { !$0.isLetter && !$0.isDigit } }
-        let spaced = rewrite(String(decoding: folded, as: UTF8.self)) { isPartOfWord($0) ? nil : [0x20] }
-        return spaced.split { $0 < 0x80 && !$0.isLetter && !$0.isDigit }
-    }
-
-    /// The words, each followed by a space, which is how FTS5 is given them.
-    public static func spacedWords(in folded: [UInt8]) -> [UInt8] {
-        if isASCII(folded[...]) { return folded.map { $0.isLetter || $0.isDigit ? $0 : 0x20 } + [0x20] }
-        return words(in: folded).flatMap { $0 + [0x20] }
-    }
-
-    private static func isASCII(_ text: ArraySlice<UInt8>) -> Bool { text.reduce(0, |) < 0x80 }
+    private static func spaceWords(_ text: String) -> [UInt8] { rewrite(text) { isPartOfWord($0) ? nil : [0x20] } }
 
     /// `replacement` is asked about each character beyond ASCII; nil keeps it.
     private static func rewrite(_ text: String, replacement: (Unicode.Scalar) -> [UInt8]?) -> [UInt8] {

@@ -44,7 +44,7 @@ final class RegularExpression: @unchecked Sendable {
         pcre2_code_free_8(code)
     }
 
-    func matches(_ text: ArraySlice<UInt8>) throws(PatternError) -> Bool {
+    func matches(_ text: Span<UInt8>) throws(PatternError) -> Bool {
         let scratch = pcre2_match_data_create_8(1, nil)
         defer { pcre2_match_data_free_8(scratch) }
         let result = text.withUnsafeBufferPointer {

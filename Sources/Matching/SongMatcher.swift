@@ -2,9 +2,9 @@ import Model
 
 /// The one evaluator of filters, for the library, the queue and playlists. Indexes only choose what it looks at.
 public struct SongMatcher: Sendable {
-    private indirect enum Test: Sendable {
+    private enum Test: Sendable {
         case text(TextMatcher)
-        case not(Test)
+        indirect case not(Test)
         case all([Test])
         case property(@Sendable (Song, _ priority: UInt8) -> Bool)
     }
@@ -24,11 +24,10 @@ public struct SongMatcher: Sendable {
     }
 
     public func matches(_ song: Song, priority: UInt8 = 0) throws(PatternError) -> Bool {
-        if case .all(let parts) = test, parts.isEmpty { return true }
-        try checkTime()
-        return try Self.evaluate(test, on: song, priority: priority)
+        try Self.evaluate(test, on: song, priority: priority)
     }
 
+    /// Whoever tests many songs calls this now and then.
     public func checkTime() throws(PatternError) {
         guard .now < deadline, !Task.isCancelled else { throw PatternError.tooSlow }
     }
@@ -51,7 +50,7 @@ public struct SongMatcher: Sendable {
         switch filter {
         case .text(let condition): .text(try TextMatcher(condition))
         case .not(let inner): .not(try compile(inner))
-        case .all(let parts): .all(try parts.map(compile))
+        case .all(let parts): parts.count == 1 ? try compile(parts[0]) : .all(try parts.map(compile))
         case .base(let folder): .property { song, _ in folder.covers(song.uriBytes) }
         case .modifiedSince(let time): .property { song, _ in song.modified ?? .min >= time }
         case .addedSince(let time): .property { song, _ in song.added ?? .min >= time }

@@ -1,8 +1,7 @@
-import CLinux
 import Model
 
 /// One text condition, with its value folded or compiled once.
-struct TextMatcher: Sendable {
+final class TextMatcher: Sendable {
     private let condition: TextCondition
     private let needle: [UInt8]
     private let pattern: RegularExpression?
@@ -11,7 +10,7 @@ struct TextMatcher: Sendable {
 
     init(_ condition: TextCondition) throws(PatternError) {
         self.condition = condition
-        needle = Array(Self.fold(condition.value.bytes[...], condition.folding))
+        needle = Self.fold(condition.value.bytes.span, condition.folding)
         pattern =
             condition.comparison == .regex
             ? try RegularExpression(condition.value, ignoresCase: condition.folding != .none) : nil
@@ -22,42 +21,42 @@ struct TextMatcher: Sendable {
     func matches(_ song: Song) throws(PatternError) -> Bool { try hasMatchingValue(song) != condition.isNegated }
 
     private func hasMatchingValue(_ song: Song) throws(PatternError) -> Bool {
+        func hasMatch(in tags: TagSet) throws(PatternError) -> Bool {
+            try song.hasValue(of: tags) { (_, value) throws(PatternError) in try matches(value) }
+        }
         switch condition.subject {
         case .uri:
-            return try matches(song.uriBytes)
+            return try matches(song.packed.span.extracting(song.uriRange))
         case .anyTag:
-            for (_, value) in song.tags where try matches(value) { return true }
-            return words?.matches(song) ?? false
+            return try hasMatch(in: .all) ? true : words?.matches(song) ?? false
         case .tag:
-            for wanted in fallbacks {
-                var isPresent = false
-                for (tag, value) in song.tags where tag == wanted {
-                    if try matches(value) { return true }
-                    isPresent = true
-                }
-                if isPresent { return false }
-            }
+            for tag in fallbacks where song.has(tag) { return try hasMatch(in: TagSet(tag: tag)) }
             // The empty value stands for a missing tag.
             return condition.value.isEmpty
         }
     }
 
-    private func matches(_ value: ArraySlice<UInt8>) throws(PatternError) -> Bool {
+    private func matches(_ value: Span<UInt8>) throws(PatternError) -> Bool {
         if let pattern { return try pattern.matches(value) }
-        let text = Self.fold(value, condition.folding)
+        if condition.folding == .none || value.isASCII { return compare(value) }
+        let folded = Self.fold(value, condition.folding)
+        return compare(folded.span)
+    }
+
+    private func compare(_ text: Span<UInt8>) -> Bool {
+        let (needle, ignoresCase) = (needle, condition.folding != .none)
         return switch condition.comparison {
-        case .equals: text.count == needle.count && text.elementsEqual(needle)
-        case .startsWith: text.starts(with: needle)
-        case .contains, .regex:
-            text.withUnsafeBytes { rondo_find_bytes($0.baseAddress, $0.count, needle, needle.count) >= 0 }
+        case .equals: text.count == needle.count && text.holds(needle.span, at: 0, ignoresCase: ignoresCase)
+        case .startsWith: text.holds(needle.span, at: 0, ignoresCase: ignoresCase)
+        case .contains, .regex: text.contains(needle.span, ignoresCase: ignoresCase)
         }
     }
 
-    private static func fold(_ text: ArraySlice<UInt8>, _ folding: TextCondition.Folding) -> ArraySlice<UInt8> {
+    private static func fold(_ text: Span<UInt8>, _ folding: TextCondition.Folding) -> [UInt8] {
         switch folding {
-        case .none: text
-        case .letterCase: Folding.ignoringCase(text)[...]
-        case .accents: Folding.ignoringAccents(text)[...]
+        case .none: Text(text).bytes
+        case .letterCase: Folding.ignoringCase(text)
+        case .accents: Folding.ignoringAccents(text)
         }
     }
 }

@@ -11,16 +11,18 @@ public struct WordQuery: Sendable {
     /// Nil if the text has no letter or digit.
     public init?(_ text: Text) {
         var seen: Set<Text> = []
-        prefixes = Folding.words(in: Folding.ignoringAccents(text.bytes[...]))
+        prefixes = Folding.spacedWords(in: Folding.ignoringAccents(text.bytes.span)).split(separator: 0x20)
             .map(Text.init(bytes:)).filter { seen.insert($0).inserted }
         if prefixes.isEmpty { return nil }
     }
 
     func matches(_ song: Song) -> Bool {
-        var words: [ArraySlice<UInt8>] = []
-        for (tag, value) in song.tags where Self.tagSet.has(tag) {
-            words += Folding.words(in: Folding.ignoringAccents(value))
+        prefixes.allSatisfy { prefix in
+            song.hasValue(of: Self.tagSet) { _, value in
+                if value.isASCII { return value.hasWord(startingWith: prefix.bytes.span) }
+                let words = Folding.spacedWords(in: Folding.ignoringAccents(value))
+                return words.span.hasWord(startingWith: prefix.bytes.span)
+            }
         }
-        return prefixes.allSatisfy { prefix in words.contains { $0.starts(with: prefix.bytes) } }
     }
 }

@@ -19,10 +19,46 @@ extension Song {
 
     @inlinable public var tags: Tags { Tags(self) }
 
-    @inlinable public func firstValue(of tag: Tag) -> ArraySlice<UInt8>? { tags.first { $0.tag == tag }?.value }
+    /// The quick way through the values, which borrows them where `tags` counts references.
+    @inlinable @inline(__always)
+    public func hasValue<Failure>(of wanted: TagSet, where matches: (Tag, Span<UInt8>) throws(Failure) -> Bool)
+        throws(Failure) -> Bool
+    {
+        let bytes = packed.span
+        var offset = tagsOffset
+        while offset < bytes.count {
+            let (raw, start) = (bytes[offset], offset + 3)
+            offset = start + Int(bytes[offset + 1]) + Int(bytes[offset + 2]) << 8
+            if wanted.rawValue &>> raw & 1 != 0, let tag = Tag(rawValue: raw),
+                try matches(tag, bytes.extracting(start..<offset))
+            {
+                return true
+            }
+        }
+        return false
+    }
+
+    @inlinable @inline(__always)
+    public func forEachValue(of wanted: TagSet, _ body: (Tag, Span<UInt8>) -> Void) {
+        _ = hasValue(of: wanted) { tag, value in
+            body(tag, value)
+            return false
+        }
+    }
+
+    @inlinable public func has(_ tag: Tag) -> Bool { hasValue(of: TagSet(tag: tag)) { _, _ in true } }
+
+    public func firstValue(of tag: Tag) -> Text? {
+        var found: Text?
+        _ = hasValue(of: TagSet(tag: tag)) { _, value in
+            found = Text(value)
+            return true
+        }
+        return found
+    }
 
     /// The number that a value such as "3" or "3/12" begins with; zero if there is none.
     public func number(of tag: Tag) -> Int {
-        (firstValue(of: tag) ?? []).prefix(while: \.isDigit).prefix(9).reduce(0) { $0 * 10 + Int($1 - 0x30) }
+        (firstValue(of: tag)?.bytes ?? []).prefix(while: \.isDigit).prefix(9).reduce(0) { $0 * 10 + Int($1 - 0x30) }
     }
 }

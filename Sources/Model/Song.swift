@@ -37,7 +37,7 @@ public struct Song: Equatable, Sendable {
         @inlinable static var absent: Int64 { .min }
     }
 
-    public let packed: [UInt8]
+    public private(set) var packed: [UInt8]
 
     public init(_ fields: Fields) {
         var bytes: [UInt8] = []
@@ -72,6 +72,16 @@ public struct Song: Equatable, Sendable {
 
     public init(packed: [UInt8]) throws(MalformedRecord) {
         self.packed = packed
+        try validate()
+    }
+
+    /// Becomes another song in the same memory, unless a copy still uses that. A search does this for every row.
+    public mutating func load(packed bytes: UnsafeRawBufferPointer) throws(MalformedRecord) {
+        packed.replaceSubrange(packed.indices, with: bytes.assumingMemoryBound(to: UInt8.self))
+        try validate()
+    }
+
+    private func validate() throws(MalformedRecord) {
         guard packed.count >= Layout.size else { throw MalformedRecord() }
         var offset = tagsOffset
         while offset + 3 <= packed.count, Tag(rawValue: packed[offset]) != nil {
@@ -97,7 +107,8 @@ public struct Song: Equatable, Sendable {
         return Song(fields)
     }
 
-    @inlinable public var uriBytes: ArraySlice<UInt8> { packed[Layout.size..<uriEnd] }
+    @inlinable public var uriRange: Range<Int> { Layout.size..<uriEnd }
+    @inlinable public var uriBytes: ArraySlice<UInt8> { packed[uriRange] }
     public var uri: SongURI { SongURI(Text(bytes: uriBytes)) }
     /// The URI as clients see it, which is without a stream's password.
     public var shownURIBytes: ArraySlice<UInt8> {
@@ -113,11 +124,14 @@ public struct Song: Equatable, Sendable {
     @inlinable public var range: TimeRange {
         TimeRange(start: time(at: Layout.start) ?? .zero, end: time(at: Layout.end))
     }
+    @inlinable public var hasRange: Bool { number(at: Layout.start) != 0 || number(at: Layout.end) != nil }
     @inlinable public var fileLength: Duration? { time(at: Layout.length) }
 
     /// How long the song plays.
     @inlinable public var duration: Duration? {
-        (time(at: Layout.end) ?? fileLength).map { max(.zero, $0 - (time(at: Layout.start) ?? .zero)) }
+        (number(at: Layout.end) ?? number(at: Layout.length)).map {
+            .microseconds(max(0, $0 &- (number(at: Layout.start) ?? 0)))
+        }
     }
 
     @inlinable public var format: AudioFormat? {

@@ -20,6 +20,14 @@ public struct SongOrder: Equatable, Sendable {
     public enum Key: Comparable, Sendable {
         case number(Int64)
         case text(Text)
+
+        /// Sorts as the key does, except that different texts can be equal in it.
+        fileprivate var head: UInt64 {
+            switch self {
+            case .number(let number): UInt64(bitPattern: number) ^ 1 << 63
+            case .text(let text): (0..<8).reduce(0) { $0 << 8 | UInt64($1 < text.bytes.count ? text.bytes[$1] : 0) }
+            }
+        }
     }
 
     public var field: Field
@@ -33,7 +41,8 @@ public struct SongOrder: Equatable, Sendable {
     public func key(of song: Song, priority: UInt8 = 0) -> Key {
         switch field {
         case .tag(let tag) where tag == .track || tag == .disc: .number(Int64(song.number(of: tag)))
-        case .tag(let tag): .text(Text(bytes: tag.withFallbacks.lazy.compactMap(song.firstValue).first ?? []))
+        case .tag(let tag):
+            .text(song.firstValue(of: tag) ?? tag.withFallbacks.first(where: song.has).flatMap(song.firstValue) ?? "")
         case .modified: .number(song.modified ?? .min)
         case .added: .number(song.added ?? .min)
         case .priority: .number(Int64(priority))
@@ -41,8 +50,14 @@ public struct SongOrder: Equatable, Sendable {
     }
 
     /// Equal keys keep their order, also when descending.
-    public func sorted<Item>(_ items: [(key: Key, item: Item)]) -> [Item] {
-        items.sorted { isDescending ? $1.key < $0.key : $0.key < $1.key }.map(\.item)
+    public func sorted(_ items: [(key: Key, item: Int)]) -> [Int] {
+        // Sorting numbers alone moves no references about, and the first bytes of a text mostly decide.
+        let heads = items.indices.map { (head: items[$0].key.head, index: $0) }
+        return heads.sorted { left, right in
+            let (first, second) = isDescending ? (right, left) : (left, right)
+            return first.head == second.head
+                ? items[first.index].key < items[second.index].key : first.head < second.head
+        }.map { items[$0.index].item }
     }
 }
 

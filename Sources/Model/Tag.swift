@@ -1,5 +1,5 @@
 /// The tags of the protocol, in the order of `tagtypes`. Raw values are stored in the index.
-public enum Tag: UInt8, CaseIterable, Sendable {
+@frozen public enum Tag: UInt8, CaseIterable, Sendable {
     case artist, artistSort, album, albumSort, albumArtist, albumArtistSort, title, titleSort, track, name
     case genre, mood, date, originalDate, composer, composerSort, performer, conductor, work, movement
     case movementNumber, showMovement, ensemble, location, grouping, comment, disc, label
@@ -7,7 +7,7 @@ public enum Tag: UInt8, CaseIterable, Sendable {
     case musicBrainzArtistID, musicBrainzAlbumID, musicBrainzAlbumArtistID, musicBrainzTrackID
     case musicBrainzReleaseTrackID, musicBrainzWorkID, musicBrainzReleaseGroupID
 
-    private static let names: [Text] = [
+    @usableFromInline static let names: [Text] = [
         "Artist", "ArtistSort", "Album", "AlbumSort", "AlbumArtist", "AlbumArtistSort", "Title", "TitleSort",
         "Track", "Name", "Genre", "Mood", "Date", "OriginalDate", "Composer", "ComposerSort", "Performer",
         "Conductor", "Work", "Movement", "MovementNumber", "ShowMovement", "Ensemble", "Location", "Grouping",
@@ -23,7 +23,7 @@ public enum Tag: UInt8, CaseIterable, Sendable {
     }
 
     /// The spelling on the wire.
-    public var protocolName: Text { Self.names[Int(rawValue)] }
+    @inlinable public var protocolName: Text { Self.names[Int(rawValue)] }
 
     public var isMusicBrainzID: Bool { rawValue >= Tag.musicBrainzArtistID.rawValue }
 

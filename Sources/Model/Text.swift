@@ -8,6 +8,7 @@ public struct Text: Sendable {
     /// The bytes must be valid UTF-8.
     @inlinable public init(bytes: [UInt8]) { self.bytes = bytes }
     @inlinable public init(bytes: ArraySlice<UInt8>) { self.bytes = Array(bytes) }
+    @inlinable public init(_ span: Span<UInt8>) { bytes = span.withUnsafeBufferPointer { Array($0) } }
     public init(_ string: some StringProtocol) { bytes = Array(string.utf8) }
 
     @inlinable public init?(validating bytes: some Collection<UInt8>) {
@@ -49,4 +50,19 @@ extension UInt8 {
     @inlinable public static func == (byte: UInt8, scalar: Unicode.Scalar) -> Bool { UInt32(byte) == scalar.value }
     @inlinable public static func != (byte: UInt8, scalar: Unicode.Scalar) -> Bool { UInt32(byte) != scalar.value }
     @inlinable public static func ~= (scalar: Unicode.Scalar, byte: UInt8) -> Bool { UInt32(byte) == scalar.value }
+}
+
+extension Span<UInt8> {
+    @inlinable public func equals(_ other: Span<UInt8>) -> Bool {
+        guard count == other.count else { return false }
+        var difference: UInt8 = 0
+        for index in indices { difference |= self[unchecked: index] ^ other[unchecked: index] }
+        return difference == 0
+    }
+
+    @inlinable public var isASCII: Bool {
+        var bits: UInt8 = 0
+        for index in indices { bits |= self[index] }
+        return bits < 0x80
+    }
 }

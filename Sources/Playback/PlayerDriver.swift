@@ -168,9 +168,8 @@ extension Song {
     fileprivate var streamTitle: Text {
         guard let title = firstValue(of: .title) else {
             // The address of a stream may hold a password.
-            let fileName = uri.isStream ? nil : uriBytes.split(separator: UInt8(ascii: "/")).last
-            return Text(bytes: firstValue(of: .name) ?? fileName ?? [])
+            return firstValue(of: .name) ?? (uri.isStream ? "" : uri.name)
         }
-        return (firstValue(of: .artist).map { Text(bytes: $0) + " - " } ?? "") + Text(bytes: title)
+        return (firstValue(of: .artist).map { $0 + " - " } ?? "") + title
     }
 }

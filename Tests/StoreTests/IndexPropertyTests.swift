@@ -81,7 +81,7 @@ import Testing
             let tag = dice.pick(Dice.tags)
             var counts: [Text: Int] = [:]
             for song in expected {
-                let source = tag.withFallbacks.first { song.firstValue(of: $0) != nil }
+                let source = tag.withFallbacks.first(where: song.has)
                 let values = song.tags.filter { $0.tag == source }.map { Text(bytes: $0.value) }
                 for value in values.isEmpty ? [""] : values { counts[value, default: 0] += 1 }
             }

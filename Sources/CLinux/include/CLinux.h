@@ -20,9 +20,6 @@ int rondo_accept(int listener);
 /// The user at the other end of a Unix socket. Returns -1 on failure.
 int rondo_peer_user(int socket, uid_t *user);
 
-/// memmem; returns the offset of the needle, or -1.
-ptrdiff_t rondo_find_bytes(const void *haystack, size_t size, const void *needle, size_t needle_size);
-
 /// The width of the terminal, or 0 if it is unknown.
 int rondo_terminal_columns(int terminal);
 
@@ -49,3 +46,6 @@ void rondo_run_with_only_faults(void (*body)(void *), void *context);
 
 /// Sets the calling thread's suspect, which starts as 0.
 void rondo_set_suspect(uint64_t suspect);
+
+/// ppoll for input on one descriptor.
+bool rondo_wait_readable(int descriptor, long microseconds);

@@ -26,7 +26,7 @@ struct CueTargets {
         return candidates?.count == 1 ? candidates?.first : nil
     }
 
-    private static func folded(_ name: Text) -> Text { Text(bytes: Folding.ignoringCase(name.bytes[...])) }
+    private static func folded(_ name: Text) -> Text { Text(bytes: Folding.ignoringCase(name.bytes.span)) }
 
     private static func stem(_ name: Text) -> Text {
         folded(Text(bytes: name.bytes[..<(name.bytes.lastIndex(of: UInt8(ascii: ".")) ?? name.bytes.count)]))

@@ -17,7 +17,6 @@ public actor StoredPlaylists {
     }
 
     private let executor = QueueExecutor(label: "rondo.playlists")
-    private let turn = Turn()
     private let repository: PlaylistRepository
     private let folder: PlaylistFolder?
     private let maximumLength: Int
@@ -43,33 +42,29 @@ public actor StoredPlaylists {
             && !name.bytes.contains { $0 == "/" || $0.isControl }
     }
 
-    public func list() async throws -> [(name: Text, modified: Timestamp)] {
-        try await turn.run {
-            let stored = try await repository.headers()
-            guard let folder, folder.isAvailable else { return stored.map { ($0.name, $0.modified) } }
-            for header in stored where try folder.header(of: header.name) != header {
-                // A file that cannot be read is still listed; using it says what is wrong.
-                _ = try? await synchronizedLength(of: header.name)
-            }
-            return try folder.names().sorted().compactMap(folder.header).map { ($0.name, $0.modified) }
+    public func list() throws -> [(name: Text, modified: Timestamp)] {
+        let stored = try repository.headers()
+        guard let folder, folder.isAvailable else { return stored.map { ($0.name, $0.modified) } }
+        for header in stored where try folder.header(of: header.name) != header {
+            // A file that cannot be read is still listed; using it says what is wrong.
+            _ = try? synchronizedLength(of: header.name)
         }
+        return try folder.names().sorted().compactMap(folder.header).map { ($0.name, $0.modified) }
     }
 
     /// Nil if there is no such playlist.
-    public func content(of name: Text, in range: Range<Int> = .everything) async throws -> PlaylistContent? {
-        try await turn.run {
-            guard Self.isValid(name: name), try await synchronizedLength(of: name) != nil else { return nil }
-            return PlaylistContent(
-                entries: try await repository.entries(of: name, in: range).map { entry in
-                    PlaylistEntry(
-                        location: entry.location, tags: entry.name.map { [TagValue(.name, $0)] } ?? [],
-                        length: entry.length)
-                })
-        }
+    public func content(of name: Text, in range: Range<Int> = .everything) throws -> PlaylistContent? {
+        guard Self.isValid(name: name), try synchronizedLength(of: name) != nil else { return nil }
+        return PlaylistContent(
+            entries: try repository.entries(of: name, in: range).map { entry in
+                PlaylistEntry(
+                    location: entry.location, tags: entry.name.map { [TagValue(.name, $0)] } ?? [],
+                    length: entry.length)
+            })
     }
 
-    public func save(_ songs: [SongURI], as name: Text, mode: SaveMode) async throws {
-        try await edit(name, replacesAll: mode == .replace) { length in
+    public func save(_ songs: [SongURI], as name: Text, mode: SaveMode) throws {
+        try edit(name, replacesAll: mode == .replace) { length in
             guard (length == nil) == (mode == .create) else { throw length == nil ? PlaylistError.missing : .exists }
             let length = length ?? 0
             return .replace((mode == .append ? length : 0)..<length, with: songs.map(location))
@@ -77,24 +72,24 @@ public actor StoredPlaylists {
     }
 
     /// Creates the playlist if need be, unless there is nothing to add.
-    public func insert(_ songs: [SongURI], into name: Text, at position: Int?) async throws {
-        try await edit(name) { length in
+    public func insert(_ songs: [SongURI], into name: Text, at position: Int?) throws {
+        try edit(name) { length in
             let position = position ?? length ?? 0
             guard position <= length ?? 0 else { throw PlaylistError.badPosition }
             return songs.isEmpty ? nil : .replace(position..<position, with: songs.map(location))
         }
     }
 
-    public func remove(_ range: Range<Int>, from name: Text) async throws {
-        try await edit(name, replacesAll: range == .everything) { length in
+    public func remove(_ range: Range<Int>, from name: Text) throws {
+        try edit(name, replacesAll: range == .everything) { length in
             guard let length else { throw PlaylistError.missing }
             guard range.lowerBound <= length else { throw PlaylistError.badIndex }
             return .replace(range.clamped(to: 0..<length), with: [])
         }
     }
 
-    public func move(_ range: Range<Int>, to destination: Int, in name: Text) async throws {
-        try await edit(name) { length in
+    public func move(_ range: Range<Int>, to destination: Int, in name: Text) throws {
+        try edit(name) { length in
             if range.isEmpty || range.lowerBound == destination { return nil }
             guard let length else { throw PlaylistError.missing }
             guard range.upperBound <= length, destination <= length - range.count else { throw PlaylistError.badRange }
@@ -102,63 +97,57 @@ public actor StoredPlaylists {
         }
     }
 
-    public func rename(_ name: Text, to newName: Text) async throws {
+    public func rename(_ name: Text, to newName: Text) throws {
         guard Self.isValid(name: name), Self.isValid(name: newName) else { throw PlaylistError.badName }
-        try await turn.run {
-            guard try await !exists(newName) else { throw PlaylistError.exists }
-            guard try await exists(name) else { throw PlaylistError.missing }
-            try folder?.rename(name, to: newName)
-            try await record { try await repository.rename(name, to: newName) }
-        }
+        guard try !exists(newName) else { throw PlaylistError.exists }
+        guard try exists(name) else { throw PlaylistError.missing }
+        try folder?.rename(name, to: newName)
+        try record { try repository.rename(name, to: newName) }
     }
 
-    public func delete(_ name: Text) async throws {
+    public func delete(_ name: Text) throws {
         guard Self.isValid(name: name) else { throw PlaylistError.badName }
-        try await turn.run {
-            guard try await exists(name) else { throw PlaylistError.missing }
-            try folder?.remove(name)
-            try await record { try await repository.remove(name, withStickers: true) }
-        }
+        guard try exists(name) else { throw PlaylistError.missing }
+        try folder?.remove(name)
+        try record { try repository.remove(name, withStickers: true) }
     }
 
     /// Has the entries follow songs that have moved. Returns whether any playlist has changed.
-    public func follow(_ moves: [SongURI: SongURI]) async throws -> Bool {
+    public func follow(_ moves: [SongURI: SongURI]) throws -> Bool {
         let map = library.music
         func newLocation(of entry: PlaylistEntry) -> Text? {
             guard let old = map.candidates(for: entry.location, in: nil).first, let new = moves[old] else { return nil }
             return SongURI(entry.location).isAbsolute ? map.path(of: new).text : new.text
         }
         var hasChanged = false
-        for (name, _) in try await list() {
-            try await turn.run {
-                guard (try? await synchronizedLength(of: name)) != nil else { return }
-                var entries = try await repository.entries(of: name)
-                let changes = entries.indices.compactMap { index in
-                    newLocation(of: PlaylistEntry(location: entries[index].location)).map {
-                        (index: index, location: $0)
-                    }
+        for (name, _) in try list() {
+            guard (try? synchronizedLength(of: name)) != nil else { continue }
+            var entries = try repository.entries(of: name)
+            let changes = entries.indices.compactMap { index in
+                newLocation(of: PlaylistEntry(location: entries[index].location)).map {
+                    (index: index, location: $0)
                 }
-                if changes.isEmpty { return }
-                hasChanged = true
-                guard let folder else {
-                    for (index, location) in changes { entries[index].location = location }
-                    return try await repository.store(
-                        Header(name: name, modified: .now, fileStamp: nil), entries: entries)
-                }
-                var document = try folder.read(name)
-                for (index, entry) in document.entries.enumerated() {
-                    if let location = newLocation(of: entry) { document.setLocation(at: index, to: location) }
-                }
-                try folder.write(document, to: name)
-                try await copy(document, as: folder.header(of: name))
             }
+            if changes.isEmpty { continue }
+            hasChanged = true
+            guard let folder else {
+                for (index, location) in changes { entries[index].location = location }
+                try repository.store(Header(name: name, modified: .now, fileStamp: nil), entries: entries)
+                continue
+            }
+            var document = try folder.read(name)
+            for (index, entry) in document.entries.enumerated() {
+                if let location = newLocation(of: entry) { document.setLocation(at: index, to: location) }
+            }
+            try folder.write(document, to: name)
+            try copy(document, as: folder.header(of: name))
         }
         return hasChanged
     }
 
-    private func exists(_ name: Text) async throws -> Bool {
+    private func exists(_ name: Text) throws -> Bool {
         do {
-            return try await synchronizedLength(of: name) != nil
+            return try synchronizedLength(of: name) != nil
         } catch PlaylistError.malformed {
             return true
         }
@@ -169,56 +158,54 @@ public actor StoredPlaylists {
     }
 
     /// `decide` is given the playlist's length, or nil if it does not exist.
-    private func edit(_ name: Text, replacesAll: Bool = false, _ decide: (Int?) throws -> Edit?) async throws {
+    private func edit(_ name: Text, replacesAll: Bool = false, _ decide: (Int?) throws -> Edit?) throws {
         guard Self.isValid(name: name) else { throw PlaylistError.badName }
-        try await turn.run {
-            if let folder, !folder.isAvailable, try await repository.headers().allSatisfy({ $0.fileStamp == nil }) {
-                try folder.path.createFolder()
-            }
-            var length: Int?
-            do {
-                length = try await synchronizedLength(of: name)
-            } catch PlaylistError.malformed where replacesAll {
-                // Nothing of the file is wanted, so it need not be readable; it is written as a new one.
-                guard let folder, let edit = try decide(0) else { return }
-                return try await apply(edit, toFile: name, length: nil, in: folder)
-            }
-            guard let edit = try decide(length) else { return }
-            if case .replace(let range, let new) = edit, new.count > range.count,
-                (length ?? 0) - range.count + new.count > maximumLength
-            {
-                throw PlaylistError.tooLarge
-            }
-            if let folder {
-                try await apply(edit, toFile: name, length: length, in: folder)
-            } else {
-                try await apply(edit, to: name)
-            }
+        if let folder, !folder.isAvailable, try repository.headers().allSatisfy({ $0.fileStamp == nil }) {
+            try folder.path.createFolder()
+        }
+        var length: Int?
+        do {
+            length = try synchronizedLength(of: name)
+        } catch PlaylistError.malformed where replacesAll {
+            // Nothing of the file is wanted, so it need not be readable; it is written as a new one.
+            guard let folder, let edit = try decide(0) else { return }
+            return try apply(edit, toFile: name, length: nil, in: folder)
+        }
+        guard let edit = try decide(length) else { return }
+        if case .replace(let range, let new) = edit, new.count > range.count,
+            (length ?? 0) - range.count + new.count > maximumLength
+        {
+            throw PlaylistError.tooLarge
+        }
+        if let folder {
+            try apply(edit, toFile: name, length: length, in: folder)
+        } else {
+            try apply(edit, to: name)
         }
     }
 
-    private func apply(_ edit: Edit, to name: Text) async throws {
+    private func apply(_ edit: Edit, to name: Text) throws {
         let header = Header(name: name, modified: .now, fileStamp: nil)
         switch edit {
         case .replace(let range, let locations):
-            let tail = try await repository.entries(of: name, in: range.upperBound..<Int.max)
-            try await repository.store(
+            let tail = try repository.entries(of: name, in: range.upperBound..<Int.max)
+            try repository.store(
                 header, entries: locations.map { Entry(location: $0) } + tail, in: range.lowerBound..<Int.max)
         case .move(let range, let destination):
             let span = min(range.lowerBound, destination)..<max(range.upperBound, destination + range.count)
-            var entries = try await repository.entries(of: name, in: span)
+            var entries = try repository.entries(of: name, in: span)
             entries.move(
                 range.lowerBound - span.lowerBound..<range.upperBound - span.lowerBound,
                 to: destination - span.lowerBound)
-            try await repository.store(header, entries: entries, in: span)
+            try repository.store(header, entries: entries, in: span)
         }
     }
 
-    private func apply(_ edit: Edit, toFile name: Text, length: Int?, in folder: PlaylistFolder) async throws {
+    private func apply(_ edit: Edit, toFile name: Text, length: Int?, in folder: PlaylistFolder) throws {
         if case .replace(let range, let locations) = edit, range.lowerBound == length {
             try folder.append(locations, to: name)
             let added = try M3UDocument(parsing: M3UDocument.lines(for: locations))
-            return try await record { try await copy(added, as: folder.header(of: name), from: range.lowerBound) }
+            return try record { try copy(added, as: folder.header(of: name), from: range.lowerBound) }
         }
         var document = length == nil ? M3UDocument() : try folder.read(name)
         guard document.entries.count == length ?? 0 else { throw PlaylistError.badRange }
@@ -227,53 +214,53 @@ public actor StoredPlaylists {
         case .move(let range, let destination): document.move(range, to: destination)
         }
         try folder.write(document, to: name)
-        try await record { try await copy(document, as: folder.header(of: name)) }
+        try record { try copy(document, as: folder.header(of: name)) }
     }
 
     /// Once a file has changed, the edit is done; a copy that fails is made again by the next command.
-    private func record(_ write: () async throws -> Void) async throws {
-        do { try await write() } catch  where folder != nil { Log.warning("Failed to copy a playlist: \(error)") }
+    private func record(_ write: () throws -> Void) throws {
+        do { try write() } catch  where folder != nil { Log.warning("Failed to copy a playlist: \(error)") }
     }
 
-    private func copy(_ document: M3UDocument, as header: Header?, from start: Int = 0) async throws {
+    private func copy(_ document: M3UDocument, as header: Header?, from start: Int = 0) throws {
         guard let header else { return }
         let entries = document.entries.map {
             Entry(location: $0.location, name: $0.tags.first?.value, length: $0.length)
         }
-        try await repository.store(header, entries: entries, in: start..<Int.max)
+        try repository.store(header, entries: entries, in: start..<Int.max)
     }
 
     /// Brings the copy in line with the file, and returns its length; nil if there is no such playlist.
-    private func synchronizedLength(of name: Text) async throws -> Int? {
-        let stored = try await repository.playlist(named: name)
+    private func synchronizedLength(of name: Text) throws -> Int? {
+        let stored = try repository.playlist(named: name)
         guard let folder else { return stored?.count }
         let file = try folder.header(of: name)
         if file == stored?.header || file == nil && !folder.isAvailable { return stored?.count }
         if stored != nil, stored?.header.fileStamp == nil {
-            try await export(name, to: folder)
+            try export(name, to: folder)
             if file == nil { return stored?.count }
         }
         guard let file else {
-            try await repository.remove(name, withStickers: false)
+            try repository.remove(name, withStickers: false)
             return nil
         }
         let document = try folder.read(name)
-        try await copy(document, as: file)
+        try copy(document, as: file)
         return document.entries.count
     }
 
     /// Gives a playlist from before there was a folder its file, under a new name if a file has taken its own.
-    private func export(_ name: Text, to folder: PlaylistFolder) async throws {
+    private func export(_ name: Text, to folder: PlaylistFolder) throws {
         var document = M3UDocument()
-        document.replace(0..<0, with: try await repository.entries(of: name).map(\.location))
-        let taken = Set(try await repository.headers().map(\.name))
+        document.replace(0..<0, with: try repository.entries(of: name).map(\.location))
+        let taken = Set(try repository.headers().map(\.name))
         var (free, number) = (name, 1)
         while try folder.header(of: free) != nil || free != name && taken.contains(free) {
             number += 1
             free = name.asLine(limit: 240) + " (\(number))"
         }
         try folder.write(document, to: free)
-        if free != name { try await repository.rename(name, to: free) }
-        try await copy(document, as: folder.header(of: free))
+        if free != name { try repository.rename(name, to: free) }
+        try copy(document, as: folder.header(of: free))
     }
 }

@@ -44,12 +44,11 @@ extension Library {
         guard top.isRoot else {
             return try await songs.paths.entries(in: top).contains { !$0.path.name.hasPrefix(".") }
         }
-        var listing = try await songs.entries(at: .root, isRecursive: false)
-        while let batch = try await listing.nextBatch() {
-            if batch.map(\.uri).contains(where: { music.source(holding: $0) == nil && !$0.text.hasPrefix(".") }) {
-                return true
-            }
+        var isFound = false
+        try await songs.entries(at: .root, isRecursive: false).forEachBatch { [music] batch in
+            isFound =
+                isFound || batch.map(\.uri).contains { music.source(holding: $0) == nil && !$0.text.hasPrefix(".") }
         }
-        return false
+        return isFound
     }
 }

@@ -32,6 +32,7 @@ struct FolderReader: Sendable {
 
     let library: Library
     let rereadsEverything: Bool
+    var isFirstScan = false
 
     func read(_ listings: [FolderListing]) async throws -> Findings {
         var findings = Findings()
@@ -139,7 +140,9 @@ struct FolderReader: Sendable {
         let new = songs.indices.filter { songs[$0].fields.added == nil }
         let sightings = new.map { HistoryRepository.Sighting(songs[$0].fields, stamp: songs[$0].stamp) }
         if !new.isEmpty {
-            for (index, date) in zip(new, try await library.history.noteArrivals(sightings, now: .now)) {
+            for (index, date) in zip(
+                new, try await library.history.noteArrivals(sightings, now: .now, isFirstScan: isFirstScan))
+            {
                 songs[index].fields.added = date
             }
         }

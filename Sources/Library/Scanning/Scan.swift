@@ -38,6 +38,7 @@ struct Scan {
     private let progress: JobProgress
     private let watcher: Watcher?
     private var outcome: Outcome
+    private var isFirstScan: Bool
 
     @concurrent
     static func run(_ request: UpdateRequest, in library: Library, progress: JobProgress, watcher: Watcher?) async
@@ -45,7 +46,7 @@ struct Scan {
     {
         var scan = Scan(
             library: library, map: library.music, request: request, progress: progress, watcher: watcher,
-            outcome: Outcome(change: LibraryChange(scope: request.scope)))
+            outcome: Outcome(change: LibraryChange(scope: request.scope)), isFirstScan: false)
         do {
             try await scan.run()
             scan.outcome.isComplete = true
@@ -59,6 +60,7 @@ struct Scan {
 
     private mutating func run() async throws {
         if request.startsAfresh { try await library.songs.reset() }
+        isFirstScan = try await !library.songs.holds(.root)
         let isAnotherFolder = try await library.songs.indexedRoot() != map.root
         for uri in request.dropped where map.source(holding: uri) == nil || map.mode(of: uri) == .excluded {
             try await drop(uri)
@@ -108,7 +110,10 @@ struct Scan {
 
     /// Walking, reading tags and writing each work on a batch of their own at the same time.
     private mutating func index(_ walker: FolderWalker, of top: SongURI, rereadsEverything: Bool) async throws {
-        let (reader, songs) = (FolderReader(library: library, rereadsEverything: rereadsEverything), library.songs)
+        let (reader, songs) = (
+            FolderReader(library: library, rereadsEverything: rereadsEverything, isFirstScan: isFirstScan),
+            library.songs
+        )
         var report = ScanReport(
             of: map.path(of: request.scope.enclosing(under: top)),
             isSilent: request.isSilent)

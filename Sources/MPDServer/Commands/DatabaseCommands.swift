@@ -31,7 +31,7 @@ extension Client {
 
     /// Without `tags`, only the names.
     fileprivate func send(_ listing: consuming Listing, tags: TagSet?) async throws {
-        while let batch = try await listing.nextBatch() {
+        try await listing.forEachBatch { batch in
             try await stream(batch) { $0.entry($1, tags: tags) }
             try await pace()
         }

@@ -1,3 +1,4 @@
+import CLinux
 import Dispatch
 import Glibc
 import Model
@@ -10,6 +11,9 @@ struct ConnectionEnded: Error {}
 @EventLoop
 final class LineSocket {
     static let maximumLineSize = 64 << 10
+    private static let lingerTime = Duration.microseconds(150)
+    /// When a lingering client last let the others have the event loop.
+    private static var lastYield = ContinuousClock.now
     private static var scratch = [UInt8](repeating: 0, count: 64 << 10)
 
     struct LineTooLong: Error {}
@@ -19,6 +23,8 @@ final class LineSocket {
     private var writable: (any DispatchSourceWrite)?
     private var isReading = true
     private var isInputOver = false
+    /// Whether the last request came right after the reply before it.
+    private var isChatty = false
     private(set) var isClosed = false
 
     private var input: ArraySlice<UInt8> = []
@@ -58,8 +64,11 @@ final class LineSocket {
             searched = input.count
             guard input.count <= Self.maximumLineSize else { throw LineTooLong() }
             if isInputOver { break }
+            if await lingerForInput() { continue }
             setReading(true)
+            let start = ContinuousClock.now
             await withCheckedContinuation { waiter = $0 }
+            isChatty = start.duration(to: .now) < Self.lingerTime
         }
         throw ConnectionEnded()
     }
@@ -67,9 +76,9 @@ final class LineSocket {
     var unsentBytes: Int { output.count }
 
     /// Never waits: what the socket does not take is kept, and sent when it does.
-    func send(_ bytes: [UInt8]) {
+    func send(_ bytes: ArraySlice<UInt8>) {
         if isClosed || bytes.isEmpty { return }
-        if output.isEmpty { output = bytes[...] } else { output += bytes }
+        if output.isEmpty { output = bytes } else { output += bytes }
         transmit()
     }
 
@@ -91,6 +100,20 @@ final class LineSocket {
         writable.take()?.cancel()
         shutdown(file.descriptor, Int32(SHUT_WR))
         waiter.take()?.resume()
+    }
+
+    /// Many clients send the next command the moment they have an answer. Dispatch would take three changes of thread
+    /// to deliver it, which is most of the round trip, so for such a client the event loop waits here for an instant.
+    private func lingerForInput() async -> Bool {
+        guard isChatty, output.isEmpty else { return false }
+        if Self.lastYield.duration(to: .now) > Self.lingerTime * 4 {
+            await Task.yield()
+            Self.lastYield = .now
+            return true
+        }
+        isChatty = rondo_wait_readable(file.descriptor, Int(Self.lingerTime.microseconds))
+        if isChatty { receive() }
+        return isChatty
     }
 
     private func receive() {

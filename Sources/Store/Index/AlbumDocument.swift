@@ -3,61 +3,71 @@ import Model
 
 /// Everything that the index derives from an album's songs.
 struct AlbumDocument {
-    private(set) var text: [UInt8] = []
-    private(set) var identifiers: [UInt8] = []
-    private(set) var valueTokens: [UInt8] = []
+    let text: [UInt8]
+    let identifiers: [UInt8]
+    let valueTokens: [UInt8]
     /// For each song, the columns of `song_words`.
-    private(set) var words: [[Text]] = []
-    private(set) var varying: TagSet = []
+    let words: [[Text]]
+    let varying: TagSet
     let summary: Song
 
     init(_ songs: [Song]) {
-        var seen: [TagValue: [UInt8]] = [:]
-        var first: [TagValue]?
+        // What the song before had at each place. Neighbours mostly repeat it, and then there is nothing to do.
+        var earlier: [(tag: Tag, value: Text, words: [UInt8])] = []
+        var (text, identifiers, valueTokens) = ([UInt8](), [UInt8](), [UInt8]())
+        var varying: TagSet = []
+        var words: [[Text]] = []
         for song in songs {
             var columns = [Text](repeating: Text(bytes: []), count: WordQuery.tags.count)
-            let values = song.fields.metadata.tags
-            for item in values {
-                let column = WordQuery.tags.firstIndex(of: item.tag)
-                var spaced = seen[item]
-                if spaced == nil {
-                    let folded = Folding.ignoringAccents(item.value.bytes[...])
-                    if item.tag.isMusicBrainzID, Self.couldBeIdentifier(folded) {
-                        identifiers += folded + [0x0A]
+            var place = 0
+            song.forEachValue(of: .all) { tag, value in
+                let column = WordQuery.tags.firstIndex(of: tag)
+                let old = place < earlier.count ? earlier[place] : nil
+                if old.map({ $0.tag == tag && $0.value.bytes.span.equals(value) }) != true {
+                    let folded = Folding.ignoringAccents(value)
+                    if tag.isMusicBrainzID, Self.couldBeIdentifier(folded) {
+                        identifiers.append(line: folded)
                     } else {
-                        text += folded + [0x0A]
+                        text.append(line: folded)
                     }
-                    valueTokens += Self.token(for: item.tag, folded: folded) + [0x20]
-                    spaced = column == nil ? [] : Folding.spacedWords(in: folded)
-                    seen[item] = spaced
+                    Self.appendToken(for: tag, folded: folded, to: &valueTokens)
+                    let new = (tag, Text(value), column == nil ? [] : Folding.spacedWords(in: folded))
+                    if old == nil { earlier.append(new) } else { earlier[place] = new }
+                    if !words.isEmpty { varying.formUnion([TagSet(tag: tag), TagSet(tag: old?.tag ?? tag)]) }
                 }
-                if let column, let spaced { columns[column].bytes += spaced }
+                if let column { columns[column].bytes += earlier[place].words }
+                place += 1
             }
+            for dropped in earlier[place...] { varying.formUnion(TagSet(tag: dropped.tag)) }
+            earlier.removeSubrange(place...)
             words.append(columns)
-            first = first ?? values
-            varying.formUnion(Self.differences(first ?? values, values, beyond: varying))
         }
-        let shared = (first ?? []).filter { [varying] in !varying.has($0.tag) }
+        (self.text, self.identifiers, self.valueTokens, self.varying) = (text, identifiers, valueTokens, varying)
+        self.words = words
+        let shared = earlier.filter { !varying.has($0.tag) }.map { TagValue($0.tag, $0.value) }
         let length = songs.reduce(Duration.zero) { $0 + ($1.duration ?? .zero) }
         summary = Song(Song.Fields(uri: .root, metadata: Metadata(tags: shared, length: length)))
     }
 
-    /// A word of `album_values`. A collision only costs looking at an album in vain.
-    static func token(for tag: Tag, folded: [UInt8]) -> [UInt8] {
+    /// A word of `album_values`, and a space. A collision only costs looking at an album in vain.
+    static func appendToken(for tag: Tag, folded: [UInt8], to tokens: inout [UInt8]) {
         var hash = StableHash(folded)
         hash.add(Int(tag.rawValue))
-        return Array(String(hash.value >> 23, radix: 36).utf8)
+        for shift in stride(from: 24, to: 64, by: 5) {
+            let digit = UInt8(hash.value >> shift & 31)
+            tokens.append(digit < 10 ? 0x30 + digit : 0x61 + digit - 10)
+        }
+        tokens.append(0x20)
     }
 
     static func couldBeIdentifier(_ folded: [UInt8]) -> Bool {
         folded.allSatisfy { $0.isDigit || $0 == "-" || (0x61...0x66).contains($0) }
     }
+}
 
-    private static func differences(_ left: [TagValue], _ right: [TagValue], beyond known: TagSet) -> TagSet {
-        if left.lazy.filter({ !known.has($0.tag) }).elementsEqual(right.lazy.filter { !known.has($0.tag) }) {
-            return []
-        }
-        return TagSet(
-            tags: Tag.allCases.filter { tag in left.filter { $0.tag == tag } != right.filter { $0.tag == tag } })
+extension [UInt8] {
+    fileprivate mutating func append(line: [UInt8]) {
+        self += line
+        append(0x0A)
     }
 }

@@ -1,3 +1,4 @@
+import Matching
 import Model
 
 /// All that a scan found in one folder, apart from its subfolders.
@@ -67,10 +68,16 @@ extension Connection {
         try rows("SELECT record FROM song WHERE id = ?", id) { try $0.song(0) }.first
     }
 
-    func forEachSong(in album: AlbumID, _ body: (_ id: Int, Song) throws -> Void) throws {
+    func forEachSong(in album: AlbumID, matching matcher: SongMatcher?, _ body: (_ id: Int, Song) throws -> Void) throws
+    {
         let ids = SongID.all(in: album)
-        try forEachRow("SELECT id, record FROM song WHERE id BETWEEN ? AND ?", ids.lowerBound, ids.upperBound) {
-            try body($0.integer(0), $0.song(1))
+        var scratch = Song.blank
+        try forEachRow("SELECT id, record FROM song WHERE id BETWEEN ? AND ?", ids.lowerBound, ids.upperBound) { row in
+            let id = row.integer(0)
+            guard let matcher else { return try body(id, row.song(1)) }
+            if id % 64 == 0 { try matcher.checkTime() }
+            try row.load(1, into: &scratch)
+            if try matcher.matches(scratch) { try body(id, scratch) }
         }
     }
 
@@ -89,4 +96,9 @@ extension Connection {
         ) { ($0.uri(0).name, $0.timestamp(1)) }
         return Dictionary(pairs) { first, _ in first }
     }
+}
+
+extension Song {
+    /// To load rows into.
+    static let blank = Song(uri: .root)
 }

@@ -77,8 +77,7 @@ struct IndexWriter {
 
     private static func albums(of files: Files, in folder: FolderRow) throws -> [(key: [UInt8], files: Files)] {
         var albums: [(key: [UInt8], files: Files)] = []
-        for (name, files) in Dictionary(grouping: files, by: { $0.song.firstValue(of: .album).map(Text.init(bytes:)) })
-        {
+        for (name, files) in Dictionary(grouping: files, by: { $0.song.firstValue(of: .album) }) {
             guard let name else {
                 albums += files.map { (folder.key.album(ofSingle: $0.song), [$0]) }
                 continue

@@ -11,9 +11,9 @@ public struct Listing: Sendable {
 
     /// Where a listing stands. Songs are tested as they are fetched, so one that has changed meanwhile cannot slip in.
     struct Cursor: Sendable {
-        private static let batchSize = 512
-        /// A batch also ends after this many tests, which frees the reader for others.
-        private static let maximumTests = 20_000
+        fileprivate static let batchSize = 1024
+        /// A batch also ends after this many albums, which frees the reader for others.
+        private static let maximumAlbums = 2000
 
         private var steps: ArraySlice<Step>
         private var matcher: SongMatcher?
@@ -33,25 +33,28 @@ public struct Listing: Sendable {
             try fetch(on: connection)
         }
 
-        fileprivate mutating func fetch(on connection: Connection) throws {
+        private mutating func fetch(on connection: Connection, count: Int = batchSize) throws {
             matcher?.extendTime(by: lastFetch.duration(to: .now))
             defer { lastFetch = .now }
-            var tests = 0
-            while !isAtEnd, batch.count < Self.batchSize || steps.first?.isFetched == true, tests < Self.maximumTests {
+            var albums = 0
+            while !isAtEnd, batch.count < count || steps.first?.isFetched == true, albums < Self.maximumAlbums {
                 switch steps.removeFirst() {
                 case .entry(let entry): batch.append(entry)
-                case .song(let id): if let song = try connection.song(withID: id) { try offer(song) }
+                case .song(let id):
+                    if let song = try connection.song(withID: id), try matcher?.matches(song) ?? true { offer(song) }
                 case .album(let id):
-                    try connection.forEachSong(in: id) { _, song in
-                        tests += 1
-                        try offer(song)
-                    }
+                    albums += 1
+                    try connection.forEachSong(in: id, matching: matcher) { offer($1) }
                 }
             }
         }
 
-        private mutating func offer(_ song: Song) throws {
-            guard try matcher?.matches(song) ?? true else { return }
+        fileprivate consuming func fetching(_ count: Int, on connection: Connection) throws -> Cursor {
+            try fetch(on: connection, count: count)
+            return self
+        }
+
+        private mutating func offer(_ song: Song) {
             if window.contains(position) { batch.append(.song(song)) }
             position += 1
         }
@@ -60,26 +63,24 @@ public struct Listing: Sendable {
     var cursor: Cursor
     let readers: ReaderPool
 
-    /// Nil at the end.
-    public mutating func nextBatch() async throws -> [LibraryEntry]? {
-        while cursor.batch.isEmpty {
-            if cursor.isAtEnd { return nil }
-            cursor = try await readers.read { [cursor] connection in
-                var cursor = cursor
-                try cursor.fetch(on: connection)
-                return cursor
-            }
+    /// The next batch is fetched while `body` works on this one.
+    public consuming func forEachBatch(_ body: ([LibraryEntry]) async throws -> Void) async throws {
+        while !cursor.isAtEnd {
+            let (batch, rest, readers) = (exchange(&cursor.batch, with: []), cursor, readers)
+            async let next = readers.read { try rest.fetching(Cursor.batchSize, on: $0) }
+            try await body(batch)
+            cursor = try await next
         }
-        defer { cursor.batch = [] }
-        return cursor.batch
+        try await body(cursor.batch)
     }
 
     public consuming func allSongs() async throws -> [Song] {
         var songs: [Song] = []
-        while let batch = try await nextBatch() {
-            for case .song(let song) in batch { songs.append(song) }
+        while true {
+            for case .song(let song) in exchange(&cursor.batch, with: []) { songs.append(song) }
+            if cursor.isAtEnd { return songs }
+            cursor = try await readers.read { [cursor] in try cursor.fetching(.max, on: $0) }
         }
-        return songs
     }
 }
 
@@ -97,9 +98,7 @@ extension Connection {
         }
         var found: [(key: SongOrder.Key, item: Int)] = []
         for album in try planner.albumsInLibraryOrder() {
-            try forEachSong(in: album) { id, song in
-                if try matcher.matches(song) { found.append((order.key(of: song), id)) }
-            }
+            try forEachSong(in: album, matching: matcher) { found.append((order.key(of: $1), $0)) }
         }
         return try Listing.Cursor(
             order.sorted(found)[window: query.window].map { .song(id: $0) }, matcher: matcher, on: self)

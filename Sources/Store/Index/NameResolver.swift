@@ -13,7 +13,7 @@ struct NameResolver {
     mutating func song(resembling uri: SongURI) throws -> Song? {
         var found = SongURI.root
         for name in uri.components {
-            let candidates = try names(in: found)[Folding.ignoringCase(name.bytes[...])] ?? []
+            let candidates = try names(in: found)[Folding.ignoringCase(name.bytes.span)] ?? []
             guard candidates.contains(name) || candidates.count == 1 else { return nil }
             found = found.appending(candidates.count == 1 ? candidates[0] : name)
         }
@@ -26,7 +26,7 @@ struct NameResolver {
             "SELECT name FROM song WHERE folder = ?1 UNION ALL SELECT path FROM folder WHERE parent = ?1 AND is_listed",
             try connection.folder(uri)?.id
         ) { $0.uri(0).name }
-        let folded = Dictionary(grouping: names) { Folding.ignoringCase($0.bytes[...]) }
+        let folded = Dictionary(grouping: names) { Folding.ignoringCase($0.bytes.span) }
         folders[uri] = folded
         return folded
     }

@@ -114,9 +114,9 @@ public actor PathRepository {
         for (id, entry) in rows.sorted(by: { $0.id < $1.id }) {
             let parent = entry.path.parent
             if parent != folder.uri {
-                folder = (parent, Folding.spacedWords(in: Folding.ignoringAccents(parent.text.bytes[...])))
+                folder = (parent, Folding.spacedWords(in: Folding.ignoringAccents(parent.text.bytes.span)))
             }
-            let name = Folding.spacedWords(in: Folding.ignoringAccents(entry.path.name.bytes[...]))
+            let name = Folding.spacedWords(in: Folding.ignoringAccents(entry.path.name.bytes.span))
             try connection.run(
                 "INSERT INTO path_words (path_words, rowid, path, name) VALUES (?, ?, ?, ?)", command, id,
                 Text(bytes: folder.words + name), Text(bytes: name))

@@ -93,7 +93,7 @@ struct SearchPlanner {
     }
 
     private func candidates(for condition: TextCondition) throws -> Set<AlbumID>? {
-        let needle = Folding.ignoringAccents(condition.value.bytes[...])
+        let needle = Folding.ignoringAccents(condition.value.bytes.span)
         if needle.isEmpty { return nil }
         let tags: [Tag]
         switch condition.subject {
@@ -104,8 +104,12 @@ struct SearchPlanner {
         case .anyTag: tags = Tag.allCases
         }
         if condition.comparison == .equals {
-            let tokens = tags.map { AlbumDocument.token(for: $0, folded: needle) }.joined(separator: " OR ".utf8)
-            return try albums("SELECT rowid FROM album_values WHERE album_values MATCH ?", Text(bytes: Array(tokens)))
+            var tokens: [UInt8] = []
+            for tag in tags {
+                if !tokens.isEmpty { tokens += "OR ".utf8 }
+                AlbumDocument.appendToken(for: tag, folded: needle, to: &tokens)
+            }
+            return try albums("SELECT rowid FROM album_values WHERE album_values MATCH ?", Text(bytes: tokens))
         }
         var found = try albums(containing: needle)
         if tags.contains(where: \.isMusicBrainzID), AlbumDocument.couldBeIdentifier(needle) {

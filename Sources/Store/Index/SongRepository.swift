@@ -50,7 +50,7 @@ public actor SongRepository {
 
     /// Returns whether the index has this origin.
     private static func prepare(_ connection: Connection, origin: Text) throws -> Bool {
-        try connection.runScript("PRAGMA page_size = 8192")
+        try connection.runScript("PRAGMA page_size = 8192; PRAGMA wal_autocheckpoint = 8000")
         try connection.migrate(IndexSchema.migrations)
         if let stored = try connection.property("origin", as: { $0.text(0) }) { return stored == origin }
         try connection.setProperty("origin", to: origin)

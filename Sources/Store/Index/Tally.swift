@@ -44,19 +44,19 @@ private struct TallyBuilder {
         groups[group].songs += count
         groups[group].playTime += song.duration ?? .zero
         guard depth < chains.count else { return }
-        var isPresent = false
-        for wanted in chains[depth] where !isPresent {
-            for (tag, value) in song.tags where tag == wanted {
-                isPresent = true
-                try add(song, count: count, depth: depth + 1, to: child(of: group, value, depth: depth))
-            }
+        guard let tag = chains[depth].first(where: song.has) else {
+            return try add(song, count: count, depth: depth + 1, to: child(of: group, Span(), depth: depth))
         }
-        if !isPresent { try add(song, count: count, depth: depth + 1, to: child(of: group, [], depth: depth)) }
+        _ = try song.hasValue(of: TagSet(tag: tag)) { _, value in
+            try add(song, count: count, depth: depth + 1, to: child(of: group, value, depth: depth))
+            return false
+        }
     }
 
-    private mutating func child(of parent: Int, _ value: ArraySlice<UInt8>, depth: Int) throws -> Int {
-        if parents[recent[depth]] == parent, groups[recent[depth]].value.bytes[...] == value { return recent[depth] }
-        let key = Key(parent: parent, value: Text(bytes: value))
+    private mutating func child(of parent: Int, _ value: Span<UInt8>, depth: Int) throws -> Int {
+        let last = groups[recent[depth]].value
+        if parents[recent[depth]] == parent, last.bytes.span.equals(value) { return recent[depth] }
+        let key = Key(parent: parent, value: Text(value))
         if let known = indexes[key] {
             recent[depth] = known
         } else {
@@ -91,15 +91,15 @@ extension Connection {
         let matcher = planner.matcher
         let needed = matcher.decidingTags?.union(TagSet(tags: tags.flatMap(\.withFallbacks)))
         var builder = TallyBuilder(tags: tags)
+        var summary = Song.blank
         func add(_ album: Row) throws {
             // Where an album's songs agree on all that is asked, its summary speaks for them.
             if needed?.isDisjoint(with: TagSet(rawValue: UInt64(truncatingIfNeeded: album.integer(1)))) == true {
-                let summary = try album.song(3)
+                if album.integer(0) % 64 == 0 { try matcher.checkTime() }
+                try album.load(3, into: &summary)
                 if try matcher.matches(summary) { try builder.add(summary, count: album.integer(2)) }
             } else {
-                try forEachSong(in: album.integer(0)) { _, song in
-                    if try matcher.matches(song) { try builder.add(song, count: 1) }
-                }
+                try forEachSong(in: album.integer(0), matching: matcher) { try builder.add($1, count: 1) }
             }
         }
         if let candidates = try planner.candidates() {

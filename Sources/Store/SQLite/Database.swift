@@ -31,6 +31,15 @@ actor Database {
         return try read { connection in try connection.transaction { try body(connection) } }
     }
 
+    /// For a caller that is not on the executor, and may block. While the executor is idle, this changes no thread.
+    nonisolated func readBlocking<Result: Sendable>(_ body: @Sendable (Connection) throws -> Result) throws -> Result {
+        try executor.queue.sync { try read(body) }
+    }
+
+    nonisolated func writeBlocking<Result: Sendable>(_ body: @Sendable (Connection) throws -> Result) throws -> Result {
+        try executor.queue.sync { try write(body) }
+    }
+
     /// Brings everything written so far onto the disk.
     func flush() async { await checkpointer.checkpoint() }
 }

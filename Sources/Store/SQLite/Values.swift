@@ -61,8 +61,11 @@ struct Row {
     func optionalInteger(_ column: Int32) -> Int? { isNull(column) ? nil : integer(column) }
     func duration(_ column: Int32) -> Duration? { optionalInteger(column).map { .microseconds($0) } }
 
-    func bytes(_ column: Int32) -> [UInt8] {
+    func bytes(_ column: Int32) -> [UInt8] { Array(buffer(column)) }
+    func load(_ column: Int32, into song: inout Song) throws { try song.load(packed: buffer(column)) }
+
+    private func buffer(_ column: Int32) -> UnsafeRawBufferPointer {
         let start = sqlite3_column_blob(statement, column)
-        return Array(UnsafeRawBufferPointer(start: start, count: Int(sqlite3_column_bytes(statement, column))))
+        return UnsafeRawBufferPointer(start: start, count: Int(sqlite3_column_bytes(statement, column)))
     }
 }

@@ -26,12 +26,14 @@ public actor HistoryRepository {
     init(_ database: Database) { self.database = database }
 
     /// For songs that are about to enter the index. Returns their `Added` dates; those never seen before get `now`.
-    public func noteArrivals(_ songs: [Sighting], now: Timestamp) throws -> [Timestamp] {
+    /// In a first scan no song can vanish, so unless some have before, none can have moved.
+    public func noteArrivals(_ songs: [Sighting], now: Timestamp, isFirstScan: Bool) throws -> [Timestamp] {
         try database.write { connection in
-            try songs.map { song in
+            let mayHaveMoved = try !isFirstScan || !connection.rows("SELECT 1 FROM vanished LIMIT 1") { _ in }.isEmpty
+            return try songs.map { song in
                 try connection.run("INSERT OR IGNORE INTO song_history VALUES (?, ?)", song.uri, now)
                 if connection.changedRows == 1 {
-                    try connection.run("INSERT INTO arrival VALUES (?, ?)", song.uri, song.identity)
+                    if mayHaveMoved { try connection.run("INSERT INTO arrival VALUES (?, ?)", song.uri, song.identity) }
                     return now
                 }
                 // Back under its own name, it has not moved; but the name may now hold a song that has.

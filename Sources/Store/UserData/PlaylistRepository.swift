@@ -1,6 +1,6 @@
 import Model
 
-/// Stored playlists.
+/// Stored playlists. Its caller has a thread of its own, so each call simply blocks until it is done.
 public actor PlaylistRepository {
     public struct Header: Equatable, Sendable {
         public var name: Text
@@ -33,14 +33,14 @@ public actor PlaylistRepository {
 
     init(_ database: Database) { self.database = database }
 
-    public func headers() throws -> [Header] {
-        try database.read {
+    public nonisolated func headers() throws -> [Header] {
+        try database.readBlocking {
             try $0.rows("SELECT name, modified, file_stamp FROM playlist ORDER BY name", map: Self.header)
         }
     }
 
-    public func playlist(named name: Text) throws -> (header: Header, count: Int)? {
-        try database.read { connection in
+    public nonisolated func playlist(named name: Text) throws -> (header: Header, count: Int)? {
+        try database.readBlocking { connection in
             try connection.rows(
                 """
                 SELECT name, modified, file_stamp, (SELECT max(position) + 1 FROM playlist_entry WHERE playlist = id)
@@ -50,8 +50,8 @@ public actor PlaylistRepository {
         }
     }
 
-    public func entries(of name: Text, in range: Range<Int> = .everything) throws -> [Entry] {
-        try database.read { connection in
+    public nonisolated func entries(of name: Text, in range: Range<Int> = .everything) throws -> [Entry] {
+        try database.readBlocking { connection in
             try connection.rows(
                 """
                 SELECT location, name, length FROM playlist_entry
@@ -63,8 +63,8 @@ public actor PlaylistRepository {
     }
 
     /// Creates the playlist if need be. Unless `range` is open-ended, there must be as many entries as it holds.
-    public func store(_ header: Header, entries: [Entry], in range: Range<Int> = .everything) throws {
-        try database.write { connection in
+    public nonisolated func store(_ header: Header, entries: [Entry], in range: Range<Int> = .everything) throws {
+        try database.writeBlocking { connection in
             let id = try connection.rows(
                 """
                 INSERT INTO playlist VALUES (NULL, ?1, ?2, ?3)
@@ -83,16 +83,16 @@ public actor PlaylistRepository {
     }
 
     /// Its stickers go with it.
-    public func rename(_ name: Text, to newName: Text) throws {
-        try database.write { connection in
+    public nonisolated func rename(_ name: Text, to newName: Text) throws {
+        try database.writeBlocking { connection in
             try connection.run("UPDATE playlist SET name = ? WHERE name = ?", newName, name)
             try connection.run(
                 "UPDATE OR REPLACE sticker SET subject = ? WHERE type = 'playlist' AND subject = ?", newName, name)
         }
     }
 
-    public func remove(_ name: Text, withStickers: Bool) throws {
-        try database.write { connection in
+    public nonisolated func remove(_ name: Text, withStickers: Bool) throws {
+        try database.writeBlocking { connection in
             try connection.run(
                 "DELETE FROM playlist_entry WHERE playlist = (SELECT id FROM playlist WHERE name = ?)", name)
             try connection.run("DELETE FROM playlist WHERE name = ?", name)
