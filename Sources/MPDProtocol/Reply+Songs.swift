@@ -5,7 +5,12 @@ extension Reply {
     public mutating func song(_ song: Song, tags: TagSet) {
         // A tag value of three packed bytes can take a line of thirty.
         write(atMost: 10 * song.packed.count + 6 * Self.shortLine) { pen in
-            pen.field("file") { $0.put(song.packed.span.extracting(song.uriRange)) }
+            // Only a song from outside the library, which has no date, can have a password in its name.
+            pen.field("file") { pen in
+                guard song.added == nil else { return pen.put(song.packed.span.extracting(song.uriRange)) }
+                let shown = song.shownURIBytes
+                pen.put(shown.span)
+            }
             if song.hasRange {
                 pen.field("Range") { pen in
                     pen.put(song.range.start)

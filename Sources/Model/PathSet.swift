@@ -16,6 +16,20 @@ public struct PathSet: Equatable, Sendable {
         while !rest.isRoot, steps[rest.parent, default: []].insert(rest.name).inserted { rest = rest.parent }
     }
 
+    public mutating func remove(_ path: SongURI) {
+        members.remove(path)
+        var rest = path
+        while !rest.isRoot, steps[rest] == nil, !members.contains(rest) {
+            steps[rest.parent]?.remove(rest.name)
+            if steps[rest.parent]?.isEmpty == true { steps[rest.parent] = nil }
+            rest = rest.parent
+        }
+    }
+
+    public func members(below folder: SongURI) -> [SongURI] {
+        steps(from: folder).map(folder.appending).flatMap { (members.contains($0) ? [$0] : []) + members(below: $0) }
+    }
+
     public func covers(_ path: SongURI) -> Bool { path.selfAndAncestors.contains(where: members.contains) }
 
     /// The topmost paths that are covered at or below `folder`.

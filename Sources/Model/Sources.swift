@@ -6,6 +6,9 @@ public enum ImportMode: Int, Comparable, Sendable {
 
 /// Which paths of the sources are in the library. The nearest rule at or above a path decides.
 public struct ImportRules: Equatable, Sendable {
+    /// The rules to set, and with nil those to remove.
+    public typealias Change = [(path: SongURI, mode: ImportMode?)]
+
     public private(set) var modes: [SongURI: ImportMode]
     /// The paths that have a rule.
     public private(set) var paths: PathSet
@@ -19,20 +22,25 @@ public struct ImportRules: Equatable, Sendable {
         path.selfAndAncestors.lazy.compactMap { modes[$0] }.first ?? .excluded
     }
 
-    /// Takes in all of `path`. What is copied stays copied: only `exclude` gives up a copy.
-    public mutating func include(_ path: SongURI, as mode: ImportMode) {
-        set(path, to: max(mode, self.mode(of: path))) { $0 > mode }
+    /// Takes in all of `path`. What is copied stays copied: only `excluding` gives up a copy.
+    public func including(_ path: SongURI, as mode: ImportMode) -> Change {
+        setting(path, to: max(mode, self.mode(of: path))) { $0 > mode }
     }
 
-    public mutating func exclude(_ path: SongURI) { set(path, to: .excluded) { _ in false } }
+    public func excluding(_ path: SongURI) -> Change { setting(path, to: .excluded) { _ in false } }
 
-    private mutating func set(_ path: SongURI, to mode: ImportMode, keepingBelow keeps: (ImportMode) -> Bool) {
-        if !paths.steps(from: path).isEmpty || modes[path] != nil {
-            self = ImportRules(modes.filter { !path.covers($0.key) || $0.key != path && keeps($0.value) })
+    public mutating func apply(_ change: Change) {
+        for (path, mode) in change {
+            modes[path] = mode
+            if mode == nil { paths.remove(path) } else { paths.insert(path) }
         }
-        if self.mode(of: path) == mode { return }
-        modes[path] = mode
-        paths.insert(path)
+    }
+
+    private func setting(_ path: SongURI, to mode: ImportMode, keepingBelow keeps: (ImportMode) -> Bool) -> Change {
+        var change: Change = paths.members(below: path).filter { modes[$0].map(keeps) != true }.map { ($0, nil) }
+        let own = self.mode(of: path.parent) == mode ? nil : mode
+        if own != modes[path] { change.append((path, own)) }
+        return change
     }
 }
 

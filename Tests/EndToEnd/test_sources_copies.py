@@ -111,6 +111,7 @@ def test_a_full_disk_gives_a_clear_error_and_leaves_no_partial_file(drive_templa
         drive.data = Path(f"/proc/{(server.home / 'pid').read_text().strip()}/root{disk}")
         assert drive.copies() == [OPENING] and not (drive.data / "copy.partial").exists()
         assert client("listall").values("file") == [OPENING, ENCORE]
+        assert cause in rondo.failure("import", "--copy", ENCORE, DEMO)
 
         os.truncate(drive.original(ENCORE), 1 << 20)
         rondo("import", "--copy", LIVE)

@@ -111,6 +111,10 @@ public final class Updater {
 
     @discardableResult
     private func append(_ request: UpdateRequest, copier: Copier? = nil) -> Int {
+        // A failure stands until all the work that was asked for with it is over, and more is asked for.
+        failures = failures.filter { top, _ in
+            !request.scope.overlaps(top) || jobs.contains { $0.request.scope.overlaps(top) }
+        }
         lastID = lastID % Int(Int32.max) + 1
         if runningJob == nil, !request.isSilent { onChange(.update) }
         jobs.append(Job(id: lastID, request: request, copier: copier))
@@ -130,7 +134,7 @@ public final class Updater {
                     continue
                 }
                 for top in job.request.scope.members.prefix(1).map(library.music.top) {
-                    failures[top] = await copier.failure
+                    if let failure = await copier.failure { failures[top] = failures[top] ?? failure }
                 }
             }
             let isVisible = await scan(job)
@@ -143,7 +147,6 @@ public final class Updater {
     private func scan(_ job: Job) async -> Bool {
         let (request, promised) = (job.request, promises)
         let outcome = await Scan.run(request, in: library, progress: job.progress, watcher: watcher)
-        if request.makesCopies { failures = failures.filter { !request.scope.overlaps($0.key) } }
         for (top, items) in Dictionary(grouping: outcome.copies, by: { library.music.top(of: $0.uri) }) {
             let scope = PathSet(request.scope.outermost(under: top))
             append(

@@ -36,15 +36,19 @@ public final class SourceManager {
         for source in stored where source.isConfigured && configured[source.name] == nil {
             // A block that is gone from the file is no reason to delete copies.
             let hasCopies = rules.modes.contains { $0.value == .copied && SongURI(source.name).covers($0.key) }
-            try await save(hasCopies ? Source(name: source.name, folder: source.folder) : nil, as: source.name)
-            if !hasCopies { updater.enqueue(UpdateRequest(dropping: SongURI(source.name))) }
+            if hasCopies {
+                try await save(Source(name: source.name, folder: source.folder), as: source.name, rules: [])
+            } else {
+                try await save(nil, as: source.name, rules: rules.excluding(SongURI(source.name)))
+                updater.enqueue(UpdateRequest(dropping: SongURI(source.name)))
+            }
         }
         for (name, folder) in configured.sorted(by: { $0.key < $1.key }) {
             let source = Source(name: name, folder: folder, isConfigured: true)
             if stored.contains(source) { continue }
             try await check(name: name, isNew: !stored.contains { $0.name == name })
             try await checkOverlap(of: source)
-            try await save(source, as: name) { $0.include(SongURI(name), as: .linked) }
+            try await save(source, as: name, rules: library.music.rules.including(SongURI(name), as: .linked))
             updater.enqueue(UpdateRequest(scope: PathSet([SongURI(name)])))
         }
     }
@@ -64,7 +68,8 @@ public final class SourceManager {
             }
             let source = Source(name: name, folder: path)
             try await checkOverlap(of: source)
-            try await save(source, as: name) { if importsAll { $0.include(SongURI(name), as: .linked) } }
+            try await save(
+                source, as: name, rules: importsAll ? library.music.rules.including(SongURI(name), as: .linked) : [])
             updater.enqueue(UpdateRequest(scope: PathSet([SongURI(name)])))
         }
     }
@@ -85,22 +90,20 @@ public final class SourceManager {
         try await turn.run {
             let source = try source(holding: path)
             if try await library.songs.paths.entry(at: path) == nil { try await checkOnDisk(path) }
-            var rules = library.music.rules
-            rules.include(path, as: copies ? .copied : .linked)
-            // A search lists a folder with its content, so most paths of a long list change nothing.
-            if rules != library.music.rules { try await save(source, as: source.name) { $0 = rules } }
+            let change = library.music.rules.including(path, as: copies ? .copied : .linked)
+            if !change.isEmpty { try await save(source, as: source.name, rules: change) }
             updater.enqueue(UpdateRequest(scope: PathSet([path]), indexesPaths: false))
         }
     }
 
     public func unimport(_ path: SongURI, force: Bool) async throws {
         try await turn.run {
-            let (source, rules) = (try source(holding: path), library.music.rules)
-            guard rules.mode(of: path) != .excluded || !rules.paths.steps(from: path).isEmpty else {
+            let source = try source(holding: path)
+            guard !library.music.rules.excluding(path).isEmpty else {
                 throw SourceError(.missing, "\(path) is not imported")
             }
             if try await library.songs.paths.entry(at: path) == nil, try await !library.songs.holds(path),
-                rules.modes[path] == nil
+                library.music.rules.modes[path] == nil
             {
                 throw SourceError(.missing, "No such path in the source")
             }
@@ -109,7 +112,8 @@ public final class SourceManager {
     }
 
     private func withdraw(_ path: SongURI, force: Bool, leaving source: Source?) async throws {
-        let map = library.music
+        // Without its rules, so that changing them need not copy them all.
+        let map = library.music.withoutRules
         let copies = try await runBlocking { map.copies(under: path) }
         if !force, !copies.isEmpty {
             let orphans =
@@ -123,7 +127,7 @@ public final class SourceManager {
                 )
             }
         }
-        try await save(source, as: map.top(of: path).text) { $0.exclude(path) }
+        try await save(source, as: map.top(of: path).text, rules: library.music.rules.excluding(path))
         updater.enqueue(UpdateRequest(dropping: path))
         try await runBlocking {
             for copy in map.copies(under: path) {
@@ -133,21 +137,18 @@ public final class SourceManager {
         }
     }
 
-    /// A nil source is removed, with its rules.
-    private func save(_ source: Source?, as name: Text, changeRules: (inout ImportRules) -> Void = { _ in })
-        async throws
-    {
-        let map = library.music
-        let sources = (map.sources.filter { $0.name != name } + [source].compactMap(\.self)).sorted {
+    /// A nil source is removed.
+    private func save(_ source: Source?, as name: Text, rules: ImportRules.Change) async throws {
+        let sources = (library.music.sources.filter { $0.name != name } + [source].compactMap(\.self)).sorted {
             $0.name < $1.name
         }
-        var rules = map.rules
-        changeRules(&rules)
-        if source == nil { rules.exclude(SongURI(name)) }
         // If the server dies before the job has run, the next start catches up.
         try await updater.noteWorkAhead()
-        try await repository.save(sources, rules: rules, replacing: map.rules)
-        library.changeMap { ($0.sources, $0.rules) = (sources, rules) }
+        try await repository.save(sources, rules: rules)
+        library.changeMap { map in
+            map.sources = sources
+            map.rules.apply(rules)
+        }
     }
 
     private func source(holding path: SongURI) throws -> Source {

@@ -20,6 +20,12 @@ public struct SourceMap: Sendable {
         self.dataFolder = dataFolder
     }
 
+    var withoutRules: SourceMap {
+        var map = self
+        map.rules = ImportRules()
+        return map
+    }
+
     /// Nil for the music folder.
     public func source(holding uri: SongURI) -> Source? { sources.first { SongURI($0.name).covers(uri) } }
 

@@ -35,19 +35,16 @@ public actor SourceRepository {
         }
     }
 
-    /// `old` is what is stored now.
-    public func save(_ sources: [Source], rules: ImportRules, replacing old: ImportRules) throws {
+    public func save(_ sources: [Source], rules: ImportRules.Change) throws {
         try database.write { connection in
             try connection.run("DELETE FROM source")
             for source in sources {
                 try connection.run(
                     "INSERT INTO source VALUES (?, ?, ?)", source.name, source.folder.bytes, source.isConfigured)
             }
-            for path in old.modes.keys where rules.modes[path] == nil {
+            for (path, mode) in rules {
                 try connection.run("DELETE FROM import_rule WHERE path = ?", path)
-            }
-            for (path, mode) in rules.modes where old.modes[path] != mode {
-                try connection.run("INSERT OR REPLACE INTO import_rule VALUES (?, ?)", path, mode.rawValue)
+                if let mode { try connection.run("INSERT INTO import_rule VALUES (?, ?)", path, mode.rawValue) }
             }
         }
     }
