@@ -24,10 +24,10 @@ public struct ImportRules: Equatable, Sendable {
 
     /// Takes in all of `path`. What is copied stays copied: only `excluding` gives up a copy.
     public func including(_ path: SongURI, as mode: ImportMode) -> Change {
-        setting(path, to: max(mode, self.mode(of: path))) { $0 > mode }
+        changing(path) { max($0, mode) }
     }
 
-    public func excluding(_ path: SongURI) -> Change { setting(path, to: .excluded) { _ in false } }
+    public func excluding(_ path: SongURI) -> Change { changing(path) { _ in .excluded } }
 
     public mutating func apply(_ change: Change) {
         for (path, mode) in change {
@@ -36,11 +36,13 @@ public struct ImportRules: Equatable, Sendable {
         }
     }
 
-    private func setting(_ path: SongURI, to mode: ImportMode, keepingBelow keeps: (ImportMode) -> Bool) -> Change {
-        var change: Change = paths.members(below: path).filter { modes[$0].map(keeps) != true }.map { ($0, nil) }
-        let own = self.mode(of: path.parent) == mode ? nil : mode
-        if own != modes[path] { change.append((path, own)) }
-        return change
+    /// Gives every path at or below `path` a new mode, with a rule only where that differs from the folder above.
+    private func changing(_ path: SongURI, to newMode: (ImportMode) -> ImportMode) -> Change {
+        ([path] + paths.members(below: path)).compactMap { member in
+            let (own, above) = (newMode(mode(of: member)), mode(of: member.parent))
+            let rule = own == (member == path ? above : newMode(above)) ? nil : own
+            return rule == modes[member] ? nil : (member, rule)
+        }
     }
 }
 
