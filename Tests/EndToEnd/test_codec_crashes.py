@@ -7,7 +7,6 @@ from signal import Signals
 
 import pytest
 from harness.songs import ffmpeg, write_long_song, write_song
-from harness.waiting import wait_until
 
 FAULTS = {
     "null": {Signals.SIGSEGV},
@@ -53,13 +52,16 @@ def test_playback_resumes_past_a_song_that_crashed_the_decoder(server, fault):
     write_fatal_song(server.music / "a.opus")
     write_long_song(server.music / "b.flac")
     assert start_and_crash(server) in FAULTS[fault]
-    for _ in range(2):
-        client = server.start(server.configure())
-        client.wait_for_status(state="play", song="1")
-        client("play", 0)
-        wait_until(lambda client=client: "crashed the decoder" in client.status().get("error", ""), "the error")
-        client.wait_for_status(state="play", song="1")
-        server.stop(Signals.SIGKILL)
+    client = server.start(server.configure())
+    client.wait_for_status(state="play", song="1")
+    assert '"a.opus"; It crashed the decoder' in client.status()["error"]
+
+    # The blame outlasts a power cut.
+    server.stop(Signals.SIGKILL)
+    client = server.start(server.configure())
+    client("play", 0)
+    client.wait_for_status(state="play", song="1")
+    assert "crashed the decoder" in client.status()["error"]
 
 
 def test_the_blame_falls_on_the_song_that_was_decoded_ahead(server):
