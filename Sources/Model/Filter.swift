@@ -9,7 +9,7 @@ public indirect enum Filter: Equatable, Sendable {
     case not(Filter)
     case all([Filter])
 
-    public static let everything = Filter.all([])
+    public static var everything: Filter { .all([]) }
 
     /// The conditions that must all hold.
     public var conjuncts: [Filter] {
