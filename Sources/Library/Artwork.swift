@@ -25,14 +25,12 @@ public final class Artwork {
     public init(library: Library) { self.library = library }
 
     /// A transfer's first chunk reads the file, so it always shows the picture as it is now.
-    /// `mayRead` is asked about an image file before it is opened.
-    public func picture(
-        at place: Place, isFirstChunk: Bool, mayRead: @escaping @Sendable (FileStatus) -> Bool
-    ) async throws -> Picture? {
+    /// `rule` decides about an image file outside the library.
+    public func picture(at place: Place, isFirstChunk: Bool, rule: FileRule?) async throws -> Picture? {
         // What one local client may read outside the library, another may not.
         let isShared = if case .folder(let uri) = place { !uri.isAbsolute } else { true }
         let remembered = cache.firstIndex { $0.place == place }.map { cache.remove(at: $0).picture }
-        guard let picture = isFirstChunk || remembered == nil ? try await load(place, mayRead: mayRead) : remembered
+        guard let picture = isFirstChunk || remembered == nil ? try await load(place, rule: rule) : remembered
         else {
             return nil
         }
@@ -40,13 +38,13 @@ public final class Artwork {
         return picture
     }
 
-    private func load(_ place: Place, mayRead: @escaping @Sendable (FileStatus) -> Bool) async throws -> Picture? {
+    private func load(_ place: Place, rule: FileRule?) async throws -> Picture? {
         let music = library.music
         switch place {
         case .file(let path):
             return try await library.tagReader.picture(of: path)
         case .folder(let folder):
-            return try await runBlocking {
+            return try await ThreadPool.files.run {
                 func rank(_ name: FilePath) -> Int? {
                     if case .cover(let rank) = FileKind(name: name.bytes) { rank } else { nil }
                 }
@@ -54,7 +52,7 @@ public final class Artwork {
                 let ranked = items.compactMap { item in rank(item.name).map { (rank: $0, name: item.name.text) } }
                 for (_, name) in ranked.sorted(by: { ($0.rank, $1.name) < ($1.rank, $0.name) }) {
                     guard let file = try? File(reading: music.reachablePath(of: folder.appending(name))),
-                        try !folder.isAbsolute || mayRead(file.status())
+                        !folder.isAbsolute || rule?.allows(music.path(of: folder.appending(name)), opened: file) == true
                     else { continue }
                     return Picture(mimeType: nil, data: try file.readAll(limit: Self.sizeLimit))
                 }

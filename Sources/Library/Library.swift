@@ -29,7 +29,7 @@ public final class Library: Sendable {
     /// Reads a song that a local client names by its absolute path.
     public func song(outside uri: SongURI) async throws -> Song {
         let path = music.path(of: uri)
-        let status = try await runBlocking { try path.status() }
+        let status = try await ThreadPool.files.run { try path.status() }
         var fields = Song.Fields(uri: uri, metadata: try await tagReader.metadata(of: [path])[0].get())
         fields.metadata.tags.removeAll { !tags.has($0.tag) }
         fields.modified = status.modified

@@ -12,7 +12,8 @@ extension Client {
     }
 
     private static let listBytesOverAllClients = 256 << 20
-    private static let listBytesWithoutPermission = 64 << 10
+    /// Any client may send a list of this size, whatever its permissions and however much the others have sent.
+    private static let smallListBytes = 64 << 10
 
     /// Returns when the connection is over.
     func converse() async {
@@ -34,6 +35,9 @@ extension Client {
 
     /// A web page can make a browser send HTTP to this port. Its first line ends the connection before the body is read.
     private func nextRequestLine() async throws -> ArraySlice<UInt8> {
+        // Lines that have arrived already are served without waiting, which would leave the others no turn.
+        lineCount += 1
+        if lineCount % 16 == 0, socket.hasInput { await Task.yield() }
         let line = try await socket.nextLine()
         guard let first = line.first, first.isLetter, first == first.lowercasedASCII else { throw ConnectionEnded() }
         return line
@@ -58,7 +62,10 @@ extension Client {
 
     private func runList(marksEachReply: Bool) async throws {
         var list: [UInt8] = []
-        defer { server.commandListBytes -= list.count }
+        defer {
+            server.commandListBytes -= list.count
+            if list.count > 1 << 20 { server.trimHeapSoon() }
+        }
         let (lastEdit, playlistLines) = try await readList(into: &list)
         step = Step(isInList: true)
         if lastEdit != nil {
@@ -69,7 +76,7 @@ extension Client {
         var failure: (any Error)?
         do {
             var rest = list[...]
-            while let end = rest.firstIndex(of: 0x0A) {
+            while let end = rest.firstLineFeed {
                 try await run(rest[..<end])
                 rest = rest[(end + 1)...]
                 if step.index == lastEdit {
@@ -91,7 +98,7 @@ extension Client {
 
     /// Returns the index of the last command that may change the partition, and the lines that read a playlist.
     private func readList(into list: inout [UInt8]) async throws -> (Int?, [Range<Int>]) {
-        let limit = permissions.isEmpty ? Self.listBytesWithoutPermission : server.settings.maximumCommandListSize
+        let limit = permissions.isEmpty ? Self.smallListBytes : server.settings.maximumCommandListSize
         let sharedLimit = max(Self.listBytesOverAllClients, server.settings.maximumCommandListSize)
         var (index, lastEdit): (Int, Int?) = (0, nil)
         var playlistLines: [Range<Int>] = []
@@ -101,7 +108,8 @@ extension Client {
             let name = Text(bytes: Request.firstWord(of: line))
             if name == "idle" || name == "noidle" { throw ConnectionEnded() }
             let size = line.count + 1
-            guard list.count + size <= limit, server.commandListBytes + size <= sharedLimit else {
+            let hasRoom = list.count + size <= Self.smallListBytes || server.commandListBytes + size <= sharedLimit
+            guard list.count + size <= limit, hasRoom else {
                 let exceeded =
                     list.count + size > limit ? "\(limit) bytes" : "\(sharedLimit) bytes for all clients together"
                 reply.failure(Ack(.argument, "Command list over the limit of \(exceeded)"), command: "", index: 0)

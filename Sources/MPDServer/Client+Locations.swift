@@ -52,9 +52,10 @@ extension Client {
 
     private func checkAccess(to uri: SongURI) async throws {
         let path = library.music.path(of: uri)
-        guard peer.fileRule?(try await runBlocking { try path.status() }) == true else {
+        guard let rule = peer.fileRule, try await ThreadPool.files.run({ rule.allows(path) }) else {
             throw Ack(.permission, "Access denied")
         }
+        _ = try await ThreadPool.files.run { try path.status() }
     }
 }
 

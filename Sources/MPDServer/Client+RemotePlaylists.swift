@@ -3,6 +3,7 @@ import MPDProtocol
 import Model
 
 extension Client {
+    private static let maximumFetchedPlaylists = 64
     static let playlistReaders: [Text] = [
         "load", "listplaylist", "listplaylistinfo", "playlistlength", "searchplaylist",
     ]
@@ -19,6 +20,11 @@ extension Client {
                 let address = try? await locate(argument)
             else { continue }
             do {
+                guard fetchedPlaylists.count < Self.maximumFetchedPlaylists || fetchedPlaylists[address] != nil else {
+                    throw Ack(
+                        .argument,
+                        "Over the limit of \(Self.maximumFetchedPlaylists) remote playlists in a command list")
+                }
                 fetchedPlaylists[address] = .success(try await remotePlaylist(at: address))
             } catch {
                 // The list ends at this command.
@@ -27,5 +33,4 @@ extension Client {
             }
         }
     }
-
 }

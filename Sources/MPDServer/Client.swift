@@ -27,6 +27,7 @@ final class Client {
     var binaryLimit = 8192
     var mailbox = Mailbox()
 
+    var lineCount = 0
     /// The command being run.
     var step = Step()
     var draft: Draft?

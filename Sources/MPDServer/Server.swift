@@ -1,3 +1,4 @@
+import CLinux
 import Configuration
 import Library
 import MPDProtocol
@@ -26,9 +27,11 @@ public final class Server {
     private(set) var clients: [Int: Client] = [:]
     /// The bytes of the command lists that all clients are sending.
     var commandListBytes = 0
+    var guesses = PasswordGuesses()
     private var lastClientID = 0
     private var acceptors: [Acceptor] = []
     private var timeoutWatch: Task<Void, Never>?
+    private var heapTrim: Task<Void, Never>?
 
     public init(
         settings: Settings, ownerPassword: Text, library: Library, userData: UserData, updater: Updater,
@@ -71,6 +74,9 @@ public final class Server {
         await partitions.close()
     }
 
+    /// The replies that clients have yet to read.
+    var unsentBytes: Int { clients.values.reduce(0) { $0 + $1.socket.unsentBytes } }
+
     /// Tells the clients of one partition, or all.
     func announce(_ changes: Changes, in partition: Partition? = nil) {
         for client in clients.values where partition == nil || client.partition === partition { client.notice(changes) }
@@ -93,6 +99,22 @@ public final class Server {
         }
     }
 
+    /// After a burst, the allocator would keep its pages for good.
+    func trimHeapSoon() {
+        if heapTrim != nil { return }
+        heapTrim = Task {
+            try? await Task.sleep(for: .seconds(2))
+            heapTrim = nil
+            try? await runBlocking { rondo_trim_heap() }
+        }
+    }
+
+    private func refuse(_ file: File, _ reason: String) {
+        var reply = Reply()
+        reply.failure(Ack(.system, reason), command: "", index: 0)
+        try? file.write(Array(reply.bytes))
+    }
+
     private func admit(_ file: File, isForOwner: Bool) {
         guard let peer = Peer(of: file), peer.isOwner || !isForOwner else { return }
         let name = peer.isLocal ? "the local socket" : SocketAddress(of: file, isPeer: true)?.description ?? ""
@@ -100,14 +122,11 @@ public final class Server {
         else {
             return Log.debug("Refused \(name), which is outside the local network; set a password to let it in")
         }
-        let socket = LineSocket(file)
         guard clients.count < settings.maximumConnections else {
-            var reply = Reply()
-            reply.failure(
-                Ack(.system, "Over the limit of \(settings.maximumConnections) connections"), command: "", index: 0)
-            socket.send(reply.bytes)
-            return socket.close()
+            return refuse(file, "Over the limit of \(settings.maximumConnections) connections")
         }
+        guard !file.isInReserve else { return refuse(file, "Over the system's limit on open files") }
+        let socket = LineSocket(file)
         lastClientID += 1
         let id = lastClientID
         let client = Client(server: self, socket: socket, peer: peer, permissions: isForOwner ? .all : permissions)
@@ -118,6 +137,7 @@ public final class Server {
             await client.converse()
             socket.close()
             clients[id] = nil
+            if socket.unsentBytes > 0 { trimHeapSoon() }
             if !client.mailbox.channels.isEmpty { announce(.subscription, in: client.partition) }
             Log.debug("Client \(id) left")
         }

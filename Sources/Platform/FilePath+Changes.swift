@@ -11,6 +11,10 @@ extension FilePath {
         } catch  where error.code == EEXIST && (try? status().kind) == .folder {}
     }
 
+    /// Makes an empty file that only its owner may read, unless one is there. It is not opened, since closing it
+    /// would drop this process's locks on it.
+    public func createPrivateFile() { _ = withCString { mknod($0, S_IFREG | 0o600, 0) } }
+
     /// The absolute path, with no symbolic link left in it.
     public func resolved() throws(SystemError) -> FilePath {
         guard let result = withCString({ realpath($0, nil) }) else {

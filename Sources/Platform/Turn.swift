@@ -1,34 +1,34 @@
 import Synchronization
 
-/// Lets one task at a time through, in order of arrival. Actors alone do not: they are re-entrant at every `await`.
+/// Lets one task at a time through, or `width` of them, in order of arrival. Actors alone do not: they are re-entrant
+/// at every `await`.
 public final class Turn: Sendable {
-    /// Nil while nobody has the turn.
-    private let waiting = Mutex<[CheckedContinuation<Void, Never>]?>(nil)
+    private struct State {
+        var free: Int
+        var waiting: [CheckedContinuation<Void, Never>] = []
 
-    public init() {}
+        mutating func enter() -> Bool {
+            guard free > 0 else { return false }
+            free -= 1
+            return true
+        }
+    }
+
+    private let state: Mutex<State>
+
+    public init(width: Int) { state = Mutex(State(free: width)) }
+
+    public convenience init() { self.init(width: 1) }
 
     public func take() async {
-        let isFree = waiting.withLock { waiting in
-            defer { waiting = waiting ?? [] }
-            return waiting == nil
-        }
-        if isFree { return }
+        if state.withLock({ $0.enter() }) { return }
         await withCheckedContinuation { continuation in
-            waiting.withLock { waiting in
-                if waiting == nil {
-                    waiting = []
-                    continuation.resume()
-                } else {
-                    waiting?.append(continuation)
-                }
-            }
+            state.withLock { if $0.enter() { continuation.resume() } else { $0.waiting.append(continuation) } }
         }
     }
 
     public func pass() {
-        waiting.withLock { waiting in
-            if waiting?.isEmpty == false { waiting?.removeFirst().resume() } else { waiting = nil }
-        }
+        state.withLock { if $0.waiting.isEmpty { $0.free += 1 } else { $0.waiting.removeFirst().resume() } }
     }
 
     public func run<Result>(_ body: () async throws -> Result) async rethrows -> Result {

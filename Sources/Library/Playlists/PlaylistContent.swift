@@ -74,15 +74,15 @@ extension Library {
     }
 
     func playlistFile(_ uri: SongURI, format: PlaylistFormat) async throws -> [PlaylistEntry] {
-        try await runBlocking { [music] in
+        try await ThreadPool.files.run { [music] in
             let content = try File(reading: music.reachablePath(of: uri)).readAll(limit: PlaylistContent.fileSizeLimit)
             return try format.parse(content, named: uri)
         }
     }
 
-    /// `mayRead` is nil for a client that may name no file outside the library.
+    /// `rule` is nil for a client that may name no file outside the library.
     @concurrent
-    public func resolve(_ playlist: PlaylistContent, mayRead: (@Sendable (FileStatus) -> Bool)?) async throws
+    public func resolve(_ playlist: PlaylistContent, rule: FileRule?) async throws
         -> [PlaylistItem]
     {
         let map = music
@@ -93,7 +93,7 @@ extension Library {
         for (index, entry) in playlist.entries.enumerated() {
             var song = firstChoices[index]
             for (rank, uri) in candidates[index].enumerated() where song == nil && (rank > 0 || !uri.isInLibrary) {
-                song = try await self.song(uri, for: entry, mayRead: mayRead)
+                song = try await self.song(uri, for: entry, rule: rule)
             }
             if song == nil, playlist.isCueSheet, let folder = playlist.folder {
                 if neighbours == nil {
@@ -124,14 +124,14 @@ extension Library {
         }
     }
 
-    private func song(_ uri: SongURI, for entry: PlaylistEntry, mayRead: (@Sendable (FileStatus) -> Bool)?) async throws
+    private func song(_ uri: SongURI, for entry: PlaylistEntry, rule: FileRule?) async throws
         -> Song?
     {
         if uri.isStream {
             return Song(Song.Fields(uri: uri, metadata: Metadata(tags: entry.tags, length: entry.length)))
         }
         guard uri.isAbsolute else { return try await songs.song(uri) }
-        guard let mayRead, (try? await runBlocking { [music] in try mayRead(music.path(of: uri).status()) }) == true
+        guard let rule, try await ThreadPool.files.run({ [music] in rule.allows(music.path(of: uri)) })
         else {
             return nil
         }

@@ -5,7 +5,7 @@ import Platform
 /// Playlists on web servers. They name streams, and never songs of the library or files.
 public enum RemotePlaylist {
     public static func items(at address: SongURI) async throws -> [PlaylistItem] {
-        try await runBlocking {
+        try await ThreadPool.network.run {
             guard let entries = try NetworkSource.playlist(at: address) else { throw PlaylistError.missing }
             return entries.map {
                 let metadata = Metadata(tags: $0.tags, length: $0.length)

@@ -62,7 +62,7 @@ actor Copier {
         if (try? target.status())?.isCopy(of: status) == true { return }
         guard try map.dataFolder.hasRoom(for: status.size) else { throw SystemError("", code: ENOSPC) }
         defer { try? temporary.remove() }
-        let copy = try File(temporary, flags: O_WRONLY | O_CREAT | O_TRUNC)
+        let copy = try File(temporary, flags: O_WRONLY | O_CREAT | O_TRUNC, mode: 0o600)
         for offset in stride(from: 0, to: status.size, by: Self.blockSize) {
             if Task.isCancelled { throw SystemError("", code: ECANCELED) }
             try copy.write(original.read(min(Self.blockSize, status.size - offset), at: offset))
@@ -71,7 +71,7 @@ actor Copier {
         guard try original.status().stamp == status.stamp, library.music.mode(of: item.uri) == .copied else { return }
         try copy.setModificationTime(asIn: status)
         try copy.synchronize()
-        try target.parent.createFolder()
+        try target.parent.createFolder(mode: 0o700)
         try temporary.rename(to: target)
     }
 }
@@ -113,7 +113,7 @@ extension Copier {
             })
         else { return false }
         let old = orphans.remove(at: index).uri
-        try? target.parent.createFolder()
+        try? target.parent.createFolder(mode: 0o700)
         guard (try? map.copyPath(of: old).rename(to: target)) != nil else { return false }
         map.removeEmptyCopyFolders(above: old)
         return true

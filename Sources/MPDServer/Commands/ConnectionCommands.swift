@@ -8,7 +8,7 @@ let connectionCommands: [Command] = [
     Command("ping", needs: []) { _, _ in },
     Command("close", needs: [], arity: .atLeast(0)) { _, _ in throw ConnectionEnded() },
     Command("kill", needs: .admin, arity: .atLeast(0), run: kill),
-    Command("password", needs: [], arity: 1...1, run: password),
+    Command("password", needs: [], arity: 1...1) { try await $1.logIn(with: $0.next()) },
     Command("binarylimit", needs: [], arity: 1...1, run: binaryLimit),
     Command("tagtypes", needs: [], arity: .atLeast(0), run: tagTypes),
     Command("protocol", needs: [], arity: .atLeast(0)) { arguments, client in
@@ -35,13 +35,6 @@ let connectionCommands: [Command] = [
     }
     client.server.onKill()
     throw ConnectionEnded()
-}
-
-@EventLoop private func password(_ arguments: inout Arguments, _ client: Client) throws {
-    guard let granted = client.server.passwords.permissions(forPassword: try arguments.next()) else {
-        throw Ack(.password, "incorrect password")
-    }
-    (client.permissions, client.hasGivenPassword) = (granted, true)
 }
 
 @EventLoop private func binaryLimit(_ arguments: inout Arguments, _ client: Client) throws {

@@ -15,15 +15,17 @@ let fileCommands: [Command] = [
     Command("getfingerprint", needs: .read, arity: 1...1) { arguments, client in
         let song = try await client.song(at: client.locate(arguments.next()))
         let source = client.library.music.audio(of: song)
+        let pool = song.uri.isStream ? ThreadPool.network : .computation
         client.reply.field(
-            "chromaprint", Text(try await runBlocking { try Fingerprint.compute(source, range: song.range) }))
+            "chromaprint", Text(try await pool.run { try Fingerprint.compute(source, range: song.range) }))
     },
 ]
 
 @EventLoop private func listFiles(_ arguments: inout Arguments, _ client: Client) async throws {
     let (uri, music) = (try await client.locateFolder(arguments.nextIfPresent()), client.library.music)
     guard !uri.isStream else { throw Ack(.argument, "Unrecognized storage URI") }
-    try await client.stream(try await runBlocking { try music.reachablePath(of: uri).items() }) { reply, item in
+    let items = try await ThreadPool.files.run { try music.reachablePath(of: uri).items() }
+    try await client.stream(items) { reply, item in
         guard let status = try? item.status.get(), status.kind == .file || status.kind == .folder else { return }
         reply.field(status.kind == .file ? "file" : "directory", item.name.text)
         if status.kind == .file { reply.field("size", status.size) }
@@ -78,13 +80,14 @@ let fileCommands: [Command] = [
 }
 
 @EventLoop private func picture(at place: Artwork.Place, offset: Int, _ client: Client) async throws -> Picture? {
-    try await client.server.artwork.picture(
-        at: place, isFirstChunk: offset == 0, mayRead: client.peer.fileRule ?? { _ in false })
+    try await client.server.artwork.picture(at: place, isFirstChunk: offset == 0, rule: client.peer.fileRule)
 }
 
 @EventLoop private func send(_ picture: Picture, from offset: Int, _ client: Client) throws {
     guard offset <= picture.data.count else { throw Ack(.argument, "Offset too large") }
     client.reply.field("size", picture.data.count)
     if let type = picture.mimeType { client.reply.field("type", type.asLine(limit: 255)) }
-    client.reply.binary(picture.data[offset...].prefix(client.binaryLimit))
+    // A chunk waits in memory until it is read. Once many do, further ones are small, and clients ask more often.
+    let isCrowded = client.binaryLimit > 64 << 10 && client.server.unsentBytes > 32 << 20
+    client.reply.binary(picture.data[offset...].prefix(isCrowded ? 64 << 10 : client.binaryLimit))
 }

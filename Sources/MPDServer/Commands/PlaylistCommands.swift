@@ -30,7 +30,7 @@ let playlistCommands: [Command] = [
                 orElse: "Unrecognized save mode, expected one of 'create', 'append', 'replace'")
             ?? .create
         let entries = client.state.queue.entries
-        let songs = try await runBlocking { entries.elements(in: entries.indices).map(\.song.uri) }
+        let songs = try await ThreadPool.computation.run { entries.elements(in: entries.indices).map(\.song.uri) }
         try await client.server.playlists.save(songs, as: name, mode: mode)
     },
     storedEdit("playlistadd", arity: 2...3) { name, arguments, client in
@@ -84,13 +84,13 @@ private func storedEdit(
 /// A stored playlist comes before a file of that name in the music folder.
 @EventLoop private func items(of name: Text, in range: Range<Int>, _ client: Client) async throws -> [PlaylistItem] {
     if let stored = try await client.server.playlists.content(of: name, in: range) {
-        return try await client.library.resolve(stored, mayRead: client.peer.fileRule)
+        return try await client.library.resolve(stored, rule: client.peer.fileRule)
     }
     let uri = try await client.locate(name)
     if uri.isStream { return Array(try await client.remotePlaylist(at: uri)[window: range]) }
     var file = try await client.library.playlist(at: uri)
     file.entries = Array(file.entries[window: range])
-    return try await client.library.resolve(file, mayRead: client.peer.fileRule)
+    return try await client.library.resolve(file, rule: client.peer.fileRule)
 }
 
 @EventLoop private func load(_ arguments: inout Arguments, _ client: Client) async throws {
@@ -108,7 +108,7 @@ private func storedEdit(
     let (name, window) = (try arguments.next(), try arguments.takeWindow())
     let query = SongQuery(try Filter(arguments: arguments.takeAll(), folding: client.searchFolding), window: window)
     let entries = try await items(of: name, in: .everything, client).map(\.entry)
-    try await client.stream(try await runBlocking { try query.positions(in: entries) }) {
+    try await client.stream(try await ThreadPool.computation.run { try query.positions(in: entries) }) {
         [tags = client.tags] reply, position in
         reply.song(entries[position].song, tags: tags)
         reply.field("Pos", position)

@@ -5,6 +5,8 @@ import Platform
 import Playback
 import Store
 
+private let maximumAddedTags = 64
+
 let queueEditCommands: [Command] = [
     Command("add", needs: .add, arity: 1...2, edits: true) { arguments, client in
         let (name, position) = (try arguments.next(), arguments.nextIfPresent())
@@ -67,7 +69,12 @@ let queueEditCommands: [Command] = [
     },
     Command("addtagid", needs: .add, arity: 3...3, edits: true) { arguments, client in
         let (id, tag, value) = (try arguments.next().entryID(), try arguments.next().tag(), try arguments.next())
-        try await client.edit { try $0.editTags(of: id) { if !value.isEmpty { $0.append(TagValue(tag, value)) } } }
+        try await client.edit { state in
+            guard try state.queue[state.position(of: id)].song.fields.metadata.tags.count < maximumAddedTags else {
+                throw Ack(.argument, "Over the limit of \(maximumAddedTags) tags for one entry")
+            }
+            try state.editTags(of: id) { if !value.isEmpty { $0.append(TagValue(tag, value)) } }
+        }
     },
     Command("cleartagid", needs: .add, arity: 1...2, edits: true) { arguments, client in
         let (id, tag) = (try arguments.next().entryID(), try arguments.nextIfPresent()?.tag())

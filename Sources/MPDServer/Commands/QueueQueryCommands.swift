@@ -48,7 +48,7 @@ private func changedPositions(in queue: PlayQueue, _ arguments: inout Arguments)
     async throws
 {
     let (query, queue) = (try arguments.takeQuery(folding: folding, allowsPriority: true), client.state.queue)
-    try await client.list(try await runBlocking { try query.positions(in: queue.entries) }, of: queue)
+    try await client.list(try await ThreadPool.computation.run { try query.positions(in: queue.entries) }, of: queue)
 }
 
 extension Client {

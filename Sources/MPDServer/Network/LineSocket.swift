@@ -49,12 +49,14 @@ final class LineSocket {
         readable.activate()
     }
 
+    var hasInput: Bool { !input.isEmpty }
+
     /// Without its line feed and trailing blanks. Lines that arrived before the peer stopped sending are still served.
     func nextLine() async throws -> ArraySlice<UInt8> {
         waitingSince = .now
         defer { waitingSince = nil }
         while !isClosed {
-            if let end = input.dropFirst(searched).firstIndex(of: 0x0A) {
+            if let end = input.dropFirst(searched).firstLineFeed {
                 var line = input[..<end]
                 (input, searched) = (end + 1 == input.endIndex ? [] : input[(end + 1)...], 0)
                 guard line.count <= Self.maximumLineSize else { throw LineTooLong() }
@@ -158,5 +160,14 @@ final class LineSocket {
         source.setCancelHandler { @Sendable [file] in withExtendedLifetime(file) {} }
         source.activate()
         writable = source
+    }
+}
+
+extension ArraySlice<UInt8> {
+    var firstLineFeed: Index? {
+        withUnsafeBytes { bytes in
+            guard let start = bytes.baseAddress, let found = memchr(start, 0x0A, bytes.count) else { return nil }
+            return startIndex + (UnsafeRawPointer(found) - start)
+        }
     }
 }

@@ -3,7 +3,7 @@ import Glibc
 import Model
 
 /// Who is at the other end of a connection.
-public enum Peer: Equatable, Sendable {
+public enum Peer: Hashable, Sendable {
     case local(user: uid_t)
     case network(ip: [UInt8])
 
@@ -30,9 +30,9 @@ public enum Peer: Equatable, Sendable {
     }
 
     /// Which files outside the library this peer may name; nil for none at all.
-    public var fileRule: (@Sendable (FileStatus) -> Bool)? {
+    public var fileRule: FileRule? {
         guard case .local(let user) = self else { return nil }
-        return { [isOwner] in isOwner || $0.owner == user || $0.permissions & S_IROTH != 0 }
+        return FileRule(user: isOwner ? nil : user)
     }
 }
 

@@ -1,5 +1,6 @@
 import Matching
 import Model
+import Synchronization
 
 /// A result that is fetched batch by batch, so that no statement stays open while a client reads slowly.
 public struct Listing: Sendable {
@@ -11,7 +12,8 @@ public struct Listing: Sendable {
 
     /// Where a listing stands. Songs are tested as they are fetched, so one that has changed meanwhile cannot slip in.
     struct Cursor: Sendable {
-        fileprivate static let batchSize = 1024
+        /// Each slow reader holds two batches, so a crowd of them gets small ones.
+        fileprivate static var batchSize: Int { underWay.load(ordering: .relaxed) < 16 ? 1024 : 64 }
         /// A batch also ends after this many albums, which frees the reader for others.
         private static let maximumAlbums = 2000
 
@@ -60,11 +62,15 @@ public struct Listing: Sendable {
         }
     }
 
+    private static let underWay = Atomic(0)
+
     var cursor: Cursor
     let readers: ReaderPool
 
     /// The next batch is fetched while `body` works on this one.
     public consuming func forEachBatch(_ body: ([LibraryEntry]) async throws -> Void) async throws {
+        Self.underWay.add(1, ordering: .relaxed)
+        defer { Self.underWay.subtract(1, ordering: .relaxed) }
         while !cursor.isAtEnd {
             let (batch, rest, readers) = (exchange(&cursor.batch, with: []), cursor, readers)
             async let next = readers.read { try rest.fetching(Cursor.batchSize, on: $0) }

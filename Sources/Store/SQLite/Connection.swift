@@ -22,6 +22,7 @@ final class Connection {
 
     /// A disposable file is opened even if it is no database, so that it can be erased.
     init(_ path: FilePath, isDisposable: Bool = false) throws {
+        path.createPrivateFile()
         var handle: OpaquePointer?
         let flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX
         let code = path.withCString { sqlite3_open_v2($0, &handle, flags, nil) }
