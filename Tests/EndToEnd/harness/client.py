@@ -41,7 +41,10 @@ class Client:
 
     def send(self, *lines: str) -> None:
         """Writes the lines at once. A lone surrogate stands for a byte that is not UTF-8."""
-        self._stream.write("".join(f"{line}\n" for line in lines).encode(errors="surrogateescape"))
+        self.write("".join(f"{line}\n" for line in lines).encode(errors="surrogateescape"))
+
+    def write(self, data: bytes) -> None:
+        self._stream.write(data)
         self._stream.flush()
 
     def receive(self) -> Reply:

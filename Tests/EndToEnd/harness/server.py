@@ -62,6 +62,11 @@ class Server:
     def log(self) -> str:
         return self._log.read_bytes().decode(errors="replace")
 
+    @property
+    def pid(self) -> int:
+        assert self._process
+        return self._process.pid
+
     def copy_library(self, *folders: str) -> None:
         """Fills `music` with the conformance suite's songs: all of them, or those folders."""
         for folder in folders or [""]:
