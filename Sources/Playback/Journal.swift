@@ -10,7 +10,8 @@ struct Journal {
     private var logWeight: Int
     /// Whether the queue has moved on without the store.
     private var isBehind = false
-    private var hasWarned = false
+    /// Whether the last change took effect without being stored.
+    private(set) var hasFailed = false
 
     init(record: PartitionRecord?, outputs: [OutputSlot], log: [QueueEdit]) {
         self.record = record
@@ -45,13 +46,13 @@ struct Journal {
         outputs = outputs.filter { old in !change.outputs.contains { $0.name == old.name } } + change.outputs
         logWeight = (change.isSnapshot ? 0 : logWeight) + Self.weight(of: change.edits)
         isBehind = false
-        hasWarned = false
+        hasFailed = false
     }
 
     /// The change has taken effect all the same.
     mutating func didFail(_ change: PartitionChange, with error: any Error) {
-        if !hasWarned { Log.warning("Failed to store the state of playback: \(error)") }
-        hasWarned = true
+        if !hasFailed { Log.warning("Failed to store the state of playback: \(error)") }
+        hasFailed = true
         isBehind = isBehind || !change.edits.isEmpty
     }
 

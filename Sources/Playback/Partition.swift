@@ -35,6 +35,7 @@ public final class Partition {
             for await event in events { await self?.change { driver.apply(event, to: &$0) } }
         }
         publish(state)
+        keepSaving(state.transport == .play)
     }
 
     public var playTime: Duration { driver.player.playTime }
@@ -64,6 +65,7 @@ public final class Partition {
             journal.didFail(change, with: error)
         }
         if draft.mustBeStored { publish(draft) }
+        keepSaving(state.transport == .play || journal.hasFailed)
     }
 
     /// Brings the queue's songs up to date with the library.
@@ -118,13 +120,17 @@ public final class Partition {
         state.changes = []
         state.mustBeStored = false
         driver.follow(state)
-        if state.transport != .play {
+        if !draft.changes.isEmpty { onChange(draft.changes) }
+    }
+
+    /// The timer stores the position, and whatever has moved on while the disk refused it.
+    private func keepSaving(_ isNeeded: Bool) {
+        if !isNeeded {
             positionSaver.take()?.cancel()
         } else if positionSaver == nil {
             positionSaver = Task { [weak self] in
                 while (try? await Task.sleep(for: Self.positionInterval)) != nil { await self?.change { _ in } }
             }
         }
-        if !draft.changes.isEmpty { onChange(draft.changes) }
     }
 }

@@ -18,6 +18,7 @@ public final class Updater {
     private static let maximumWaiting = 32
     /// How long a job that copies runs before it lets the others have their turn.
     private static let copyingTurn = Duration.seconds(1)
+    private static let retryDelays = Duration.seconds(2)...Duration.seconds(300)
 
     private let library: Library
     /// The first is running.
@@ -32,6 +33,10 @@ public final class Updater {
     private var isBehind = false
     /// Counts the promises of work, so that a job which began before one does not declare it done.
     private var promises = 0
+    private var undecided: Set<SongURI> = []
+    private var retry: Task<Void, Never>?
+    private var retryDelay = Updater.retryDelays.lowerBound
+    private var droppedOnRetry: Set<SongURI> = []
 
     /// Called before the job counts as finished, so that a client which waits for that sees all of its effects.
     public var onLibraryChange: (LibraryChange) async throws -> Void = { _ in }
@@ -143,10 +148,27 @@ public final class Updater {
         }
     }
 
+    /// The disk may be full for now.
+    private func retryLater(_ request: UpdateRequest) {
+        droppedOnRetry.formUnion(request.dropped)
+        retry =
+            retry
+            ?? Task { [delay = retryDelay] in
+                try? await Task.sleep(for: delay)
+                enqueue(UpdateRequest(scope: .everything, dropped: Array(droppedOnRetry), isSilent: true))
+                (retry, droppedOnRetry, retryDelay) = (nil, [], min(delay * 2, Self.retryDelays.upperBound))
+            }
+    }
+
     /// Returns whether clients can see a difference.
     private func scan(_ job: Job) async -> Bool {
         let (request, promised) = (job.request, promises)
-        let outcome = await Scan.run(request, in: library, progress: job.progress, watcher: watcher)
+        // The history hears of new songs before the index does, and a crash in between must not go unnoticed.
+        if !request.isSilent { try? await library.songs.setSettled(false) }
+        var outcome = await Scan.run(request, in: library, progress: job.progress, watcher: watcher)
+        // Until an update is complete, a song that is gone may turn out to have moved.
+        undecided.formUnion(outcome.change.removed)
+        outcome.change.removed = outcome.isComplete ? undecided : []
         for (top, items) in Dictionary(grouping: outcome.copies, by: { library.music.top(of: $0.uri) }) {
             let scope = PathSet(request.scope.outermost(under: top))
             append(
@@ -154,16 +176,21 @@ public final class Updater {
                 copier: Copier(items, of: top, library: library))
         }
         do {
-            if outcome.isVisible || !outcome.moves.isEmpty { try await onLibraryChange(outcome.change) }
-            if outcome.isComplete { try await library.history.settle(outcome.moves) }
+            if outcome.isVisible || !outcome.moves.isEmpty || !outcome.change.removed.isEmpty {
+                try await onLibraryChange(outcome.change)
+            }
+            if outcome.isComplete { undecided = [] }
             let isWhole = outcome.isComplete && request.scope.covers(.root)
             isBehind = !outcome.isComplete || isBehind && !isWhole
+            if outcome.isComplete { try await library.history.settle(outcome.moves, keepingArrivals: isBehind) }
             try await library.songs.finishScan(of: isWhole ? library.music.root : nil, hasChanged: outcome.isVisible)
             if !isBehind, jobs.count == 1, promises == promised { try await library.songs.setSettled(true) }
         } catch {
             isBehind = true
-            Log.warning("Failed to finish the update: \(error)")
+            outcome.isComplete = false
+            if !request.isSilent { Log.warning("Failed to finish the update: \(error)") }
         }
+        if outcome.isComplete { retryDelay = Self.retryDelays.lowerBound } else { retryLater(request) }
         return outcome.isVisible
     }
 }

@@ -68,9 +68,10 @@ actor Copier {
             try copy.write(original.read(min(Self.blockSize, status.size - offset), at: offset))
         }
         // A file that is still being written, or has been cut short, must not replace a whole copy.
-        guard try original.status().stamp == status.stamp, library.music.mode(of: item.uri) == .copied else { return }
+        guard try original.status().stamp == status.stamp else { return }
         try copy.setModificationTime(asIn: status)
         try copy.synchronize()
+        guard library.music.mode(of: item.uri) == .copied else { return }
         try target.parent.createFolder(mode: 0o700)
         try temporary.rename(to: target)
     }

@@ -33,6 +33,7 @@ public final class SourceManager {
         let (stored, rules) = try await repository.load()
         library.changeMap { ($0.sources, $0.rules) = (stored, rules) }
         try? Copier.temporaryPath(in: library.music).remove()
+        await finishInterruptedWithdrawal()
         for source in stored where source.isConfigured && configured[source.name] == nil {
             // A block that is gone from the file is no reason to delete copies.
             let hasCopies = rules.modes.contains { $0.value == .copied && SongURI(source.name).covers($0.key) }
@@ -127,9 +128,28 @@ public final class SourceManager {
                 )
             }
         }
+        // Copies that no rule covers are not swept up, as the rules may have been lost. So a crash needs this note.
+        if map.rules.modes.values.contains(.copied) || !copies.isEmpty {
+            try await runBlocking { try map.withdrawalNote.replaceContent(with: path.text.bytes) }
+        }
+        defer { try? map.withdrawalNote.remove() }
         try await save(source, as: map.top(of: path).text, rules: library.music.rules.excluding(path))
         updater.enqueue(UpdateRequest(dropping: path))
-        try await runBlocking {
+        try await deleteCopies(under: path)
+    }
+
+    private func finishInterruptedWithdrawal() async {
+        let map = library.music
+        guard let note = try? File(reading: map.withdrawalNote).readAll(limit: 1 << 20) else { return }
+        let path = SongURI(Text(bytes: note))
+        if path.isSafeRelativePath, map.rules.mode(of: path) == .excluded, map.rules.paths.steps(from: path).isEmpty {
+            try? await deleteCopies(under: path)
+        }
+        try? map.withdrawalNote.remove()
+    }
+
+    private func deleteCopies(under path: SongURI) async throws {
+        try await runBlocking { [map = library.music] in
             for copy in map.copies(under: path) {
                 try map.copyPath(of: copy.uri).remove()
                 map.removeEmptyCopyFolders(above: copy.uri)
@@ -207,6 +227,11 @@ public final class SourceManager {
             throw SourceError(.invalid, "\(source.folder) lies inside the data folder")
         }
     }
+}
+
+extension SourceMap {
+    /// Holds the path whose copies are being deleted.
+    fileprivate var withdrawalNote: FilePath { dataFolder.appending("withdrawing") }
 }
 
 extension UpdateRequest {

@@ -84,7 +84,8 @@ public actor HistoryRepository {
     }
 
     /// The last step of a move: until it commits, `moves` gives the same answer, and the other steps can be repeated.
-    public func settle(_ moves: [Move]) throws {
+    /// Arrivals are to be kept while an interrupted update has yet to find out what has vanished.
+    public func settle(_ moves: [Move], keepingArrivals: Bool = false) throws {
         try database.write { connection in
             for move in moves {
                 try connection.run(
@@ -93,7 +94,8 @@ public actor HistoryRepository {
                 try connection.run("DELETE FROM song_history WHERE uri = ?", move.from)
                 try connection.run("DELETE FROM vanished WHERE uri = ?", move.from)
             }
-            try connection.run("DELETE FROM arrival")
+            // With a condition, SQLite writes nothing if the table is empty.
+            try connection.run("DELETE FROM arrival WHERE NOT ?", keepingArrivals)
         }
     }
 }
