@@ -14,3 +14,10 @@ static inline int rondo_bind_blob(sqlite3_stmt *statement, int index, const void
 static inline int rondo_allow_reset(sqlite3 *connection, int allow) {
     return sqlite3_db_config(connection, SQLITE_DBCONFIG_RESET_DATABASE, allow, NULL);
 }
+
+static inline int rondo_keep_log_on_close(sqlite3 *connection) {
+    return sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+}
+
+// Swift does not import the extended result codes.
+static const int rondo_no_room_for_log_index = SQLITE_IOERR_SHMSIZE;

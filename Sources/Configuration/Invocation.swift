@@ -4,6 +4,7 @@ import Platform
 public enum Invocation: Sendable {
     case serve(Settings)
     case remote(RemoteCommand)
+    case backup(BackupCommand)
     /// Write this to standard output, with a line break after it, and exit.
     case print(String)
 
@@ -20,7 +21,8 @@ public enum Invocation: Sendable {
                          else serve your music folder
 
         While it runs, "rondo source", "rondo import" and "rondo unimport" add music
-        from other folders; see rondo source --help.
+        from other folders; see rondo source --help. "rondo backup" and "rondo restore"
+        save and bring back queues, playlists and stickers; see rondo backup --help.
 
         Options:
               --listen ADDRESS  "any", an address or a socket path; may be repeated
@@ -40,10 +42,13 @@ public enum Invocation: Sendable {
     public init(arguments: [String], environment: [String: String]) throws(ConfigurationError) {
         let options = try Options(arguments)
         let isRemote = options.operands.first.map(RemoteCommand.names.contains) == true
+        let isBackup = options.operands.first.map(BackupCommand.names.contains) == true
         if options.has(.help) {
-            self = .print(isRemote ? RemoteCommand.help : Self.help)
+            self = .print(isRemote ? RemoteCommand.help : isBackup ? BackupCommand.help : Self.help)
         } else if options.has(.version) {
             self = .print("rondo \(Self.version)")
+        } else if isBackup {
+            self = .backup(try BackupCommand(options, environment: environment))
         } else if isRemote {
             self = .remote(try RemoteCommand(options, environment: environment))
         } else {

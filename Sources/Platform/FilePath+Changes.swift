@@ -39,6 +39,17 @@ extension FilePath {
         return total == 0 || free - Double(size) >= min(total / 20, Double(256 << 20))
     }
 
+    public var exists: Bool { (try? status()) != nil }
+
+    /// A neighbour whose name goes on with `suffix`.
+    public func adding(_ suffix: String) -> FilePath { FilePath(bytes: bytes + suffix.utf8) }
+
+    /// Brings a file's content, or a folder's list of names, onto the disk.
+    public func synchronize() throws(SystemError) {
+        // Some file systems cannot do this for a folder.
+        do { try File(self, flags: O_RDONLY).synchronize() } catch  where error.code == EINVAL {}
+    }
+
     public func remove() throws(SystemError) {
         try systemCall("Failed to delete \(self)") { withCString { unlink($0) } }
     }

@@ -18,6 +18,15 @@ struct Application {
     init(_ launch: Launch) { self.launch = launch }
 
     func run() async throws {
+        do {
+            try await serve()
+        } catch  where error.showsDamage {
+            // A queue's log can be wrong in a sound file. That is on record now, so this attempt sets it aside.
+            try await serve()
+        }
+    }
+
+    private func serve() async throws {
         let (stopRequests, stopper) = AsyncStream.makeStream(of: Void.self)
         let signals = [
             Process.on(SIGTERM) { stopper.yield() }, Process.on(SIGINT) { stopper.yield() },
@@ -26,7 +35,8 @@ struct Application {
         ]
         defer { withExtendedLifetime(signals) {} }
 
-        let userData = try UserData(at: settings.dataFolder.appending("user.db"))
+        let dataFolder = DataFolder(path: settings.dataFolder)
+        let userData = try UserData(at: dataFolder.userData)
         let library = try await openLibrary(history: userData.history)
         let updater = Updater(library: library)
         let sources = SourceManager(library: library, repository: userData.sources, updater: updater)
@@ -41,6 +51,7 @@ struct Application {
         server.onKill = { stopper.yield() }
 
         // From here on the start cannot fail; until here, its errors have reached the terminal.
+        dataFolder.note(playlistFolder: settings.playlistFolder)
         launch.writePIDFile()
         launch.openLog()
         for notice in settings.notices { Log.info(notice) }

@@ -28,7 +28,8 @@ struct Launch: Sendable {
         let sockets = inherited.isEmpty ? try ListeningSocket.open(settings.listen) : inherited
         do {
             try Process.dropPrivileges(user: settings.user, group: settings.group)
-            lock = try Self.lock(settings.dataFolder)
+            lock = try DataFolder(path: settings.dataFolder).lock(
+                orElse: "stop that one, or choose another folder with --data")
         } catch {
             for socket in sockets { socket.removeFile() }
             throw error
@@ -68,20 +69,5 @@ struct Launch: Sendable {
     func cleanUp() {
         for socket in sockets { socket.removeFile() }
         try? settings.pidFile?.remove()
-    }
-
-    private static func lock(_ folder: FilePath) throws -> File {
-        do {
-            try folder.createFolder(mode: 0o700)
-            let file = try File(folder.appending("lock"), flags: O_RDWR | O_CREAT, mode: 0o600)
-            try systemCall("cannot lock \(folder)") { flock(file.descriptor, LOCK_EX | LOCK_NB) }
-            return file
-        } catch  where error.code == EWOULDBLOCK {
-            throw StartError(
-                "the data folder \(folder) is locked by another rondo; stop that one, or choose another folder with --data"
-            )
-        } catch {
-            throw StartError("\(error); choose a data folder that can be written with --data")
-        }
     }
 }

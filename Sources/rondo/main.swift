@@ -19,6 +19,8 @@ do {
         print(text)
     case .remote(let command):
         Process.exit(Remote.run(command).rawValue)
+    case .backup(let command):
+        try command.run()
     case .serve(let settings):
         let launch = try Launch(settings, environment: environment)
         Task { @EventLoop in

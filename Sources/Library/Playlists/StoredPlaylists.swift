@@ -56,7 +56,7 @@ public actor StoredPlaylists {
     public func content(of name: Text, in range: Range<Int> = .everything) throws -> PlaylistContent? {
         guard Self.isValid(name: name), try synchronizedLength(of: name) != nil else { return nil }
         return PlaylistContent(
-            entries: try repository.entries(of: name, in: range).map { entry in
+            entries: try entries(of: name, in: range).map { entry in
                 PlaylistEntry(
                     location: entry.location, tags: entry.name.map { [TagValue(.name, $0)] } ?? [],
                     length: entry.length)
@@ -102,7 +102,13 @@ public actor StoredPlaylists {
         guard try !exists(newName) else { throw PlaylistError.exists }
         guard try exists(name) else { throw PlaylistError.missing }
         try folder?.rename(name, to: newName)
-        try record { try repository.rename(name, to: newName) }
+        do {
+            try repository.rename(name, to: newName)
+        } catch {
+            // Its stickers would stay behind.
+            try? folder?.rename(newName, to: name)
+            throw error
+        }
     }
 
     public func delete(_ name: Text) throws {
@@ -122,7 +128,7 @@ public actor StoredPlaylists {
         var hasChanged = false
         for (name, _) in try list() {
             guard (try? synchronizedLength(of: name)) != nil else { continue }
-            var entries = try repository.entries(of: name)
+            var entries = try entries(of: name, in: .everything)
             let changes = entries.indices.compactMap { index in
                 newLocation(of: PlaylistEntry(location: entries[index].location)).map {
                     (index: index, location: $0)
@@ -143,6 +149,16 @@ public actor StoredPlaylists {
             try copy(document, as: folder.header(of: name))
         }
         return hasChanged
+    }
+
+    /// From the file, if its copy could not be stored.
+    private func entries(of name: Text, in range: Range<Int>) throws -> [Entry] {
+        if let folder, let file = try folder.header(of: name),
+            try repository.playlist(named: name)?.header != file
+        {
+            return Array(try folder.read(name).storedEntries[window: range])
+        }
+        return try repository.entries(of: name, in: range)
     }
 
     private func exists(_ name: Text) throws -> Bool {
@@ -203,7 +219,9 @@ public actor StoredPlaylists {
 
     private func apply(_ edit: Edit, toFile name: Text, length: Int?, in folder: PlaylistFolder) throws {
         if case .replace(let range, let locations) = edit, range.lowerBound == length {
+            let hasCopy = try repository.playlist(named: name)?.header == folder.header(of: name)
             try folder.append(locations, to: name)
+            guard hasCopy else { return }
             let added = try M3UDocument(parsing: M3UDocument.lines(for: locations))
             return try record { try copy(added, as: folder.header(of: name), from: range.lowerBound) }
         }
@@ -224,10 +242,7 @@ public actor StoredPlaylists {
 
     private func copy(_ document: M3UDocument, as header: Header?, from start: Int = 0) throws {
         guard let header else { return }
-        let entries = document.entries.map {
-            Entry(location: $0.location, name: $0.tags.first?.value, length: $0.length)
-        }
-        try repository.store(header, entries: entries, in: start..<Int.max)
+        try repository.store(header, entries: document.storedEntries, in: start..<Int.max)
     }
 
     /// Brings the copy in line with the file, and returns its length; nil if there is no such playlist.
@@ -241,11 +256,11 @@ public actor StoredPlaylists {
             if file == nil { return stored?.count }
         }
         guard let file else {
-            try repository.remove(name, withStickers: false)
+            try record { try repository.remove(name, withStickers: false) }
             return nil
         }
         let document = try folder.read(name)
-        try copy(document, as: file)
+        try record { try copy(document, as: file) }
         return document.entries.count
     }
 

@@ -52,6 +52,8 @@ public actor SongRepository {
     private static func prepare(_ connection: Connection, origin: Text) throws -> Bool {
         try connection.runScript("PRAGMA page_size = 8192; PRAGMA wal_autocheckpoint = 8000")
         try connection.migrate(IndexSchema.migrations)
+        // Opens the FTS5 tables, which a scan that finds no change would not.
+        try connection.run("SELECT count(*) FROM sqlite_schema AS item, pragma_table_info(item.name)")
         if let stored = try connection.property("origin", as: { $0.text(0) }) { return stored == origin }
         try connection.setProperty("origin", to: origin)
         return true

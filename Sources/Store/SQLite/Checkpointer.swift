@@ -3,9 +3,6 @@ import Synchronization
 
 /// Syncs a database soon after each write. It has its own connection, so that no edit waits for the disk.
 actor Checkpointer {
-    /// Leaves half of the promised second for the sync itself.
-    private static let delay = Duration.milliseconds(500)
-
     private let executor = QueueExecutor(label: "rondo.checkpoint")
     private let isScheduled = Atomic(false)
     private let path: FilePath
@@ -19,7 +16,7 @@ actor Checkpointer {
     nonisolated func schedule() {
         if isScheduled.exchange(true, ordering: .relaxed) { return }
         Task { [weak self] in
-            try? await Task.sleep(for: Self.delay)
+            try? await Task.sleep(for: DelayedSync.delay)
             await self?.checkpoint()
         }
     }
@@ -33,11 +30,16 @@ actor Checkpointer {
             let isComplete = try connection.rows("PRAGMA wal_checkpoint(PASSIVE)") {
                 !$0.flag(0) && $0.integer(1) == $0.integer(2)
             }
-            if isComplete != [true] { schedule() }
+            if isComplete != [true] {
+                // A checkpoint that can move nothing does not sync the log either.
+                try path.adding("-wal").synchronize()
+                schedule()
+            }
             isFailing = false
         } catch {
             if !isFailing { Log.warning("Failed to sync \(error)") }
             isFailing = true
+            if !error.showsDamage { schedule() }
         }
     }
 }

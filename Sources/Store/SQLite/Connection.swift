@@ -2,36 +2,37 @@ import CSQLite
 import Model
 import Platform
 
-public struct StoreError: Error, CustomStringConvertible {
-    public let description: String
-    let code: Int32
-
-    init(_ description: String, code: Int32 = SQLITE_ERROR) {
-        self.description = description
-        self.code = code
-    }
-
-    var isCorruption: Bool { code == SQLITE_CORRUPT || code == SQLITE_NOTADB }
-}
-
 /// One SQLite connection. SQL is always a `StaticString`, so users' text can only ever be a bound value.
 final class Connection {
-    private let handle: OpaquePointer?
+    private var handle: OpaquePointer?
     private var statements: [UnsafePointer<UInt8>: OpaquePointer] = [:]
     let path: FilePath
 
     /// A disposable file is opened even if it is no database, so that it can be erased.
-    init(_ path: FilePath, isDisposable: Bool = false) throws {
-        path.createPrivateFile()
-        var handle: OpaquePointer?
-        let flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX
-        let code = path.withCString { sqlite3_open_v2($0, &handle, flags, nil) }
-        self.handle = handle
+    init(_ path: FilePath, isDisposable: Bool = false, isReadOnly: Bool = false) throws {
         self.path = path
-        try check(code)
-        sqlite3_busy_timeout(handle, 5000)
-        do { try configure() } catch let error as StoreError where isDisposable && error.isCorruption {}
+        if !isReadOnly { path.createPrivateFile() }
+        let access = isReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
+        do {
+            do {
+                try open(access, vfs: "unix")
+            } catch  where sqlite3_extended_errcode(handle) == rondo_no_room_for_log_index {
+                // This VFS keeps that index in memory, at the price of shutting out other processes.
+                leaveFilesAsTheyAre()
+                sqlite3_close(handle.take())
+                try open(access, vfs: "unix-excl")
+            }
+        } catch let error as StoreError where isDisposable && error.isCorruption {}
     }
+
+    private func open(_ access: Int32, vfs: String) throws {
+        try check(path.withCString { sqlite3_open_v2($0, &handle, access | SQLITE_OPEN_NOMUTEX, vfs) })
+        sqlite3_busy_timeout(handle, 5000)
+        try configure()
+    }
+
+    /// Closing then does not move the log into the file.
+    func leaveFilesAsTheyAre() { rondo_keep_log_on_close(handle) }
 
     private func configure() throws {
         // NORMAL survives a killed process; checkpoints bound what a power cut can cost.
@@ -59,6 +60,8 @@ final class Connection {
     var changedRows: Int { Int(sqlite3_changes(handle)) }
 
     func runScript(_ sql: StaticString) throws { try check(sqlite3_exec(handle, sql.description, nil, nil, nil)) }
+
+    var schemaVersion: Int { get throws { try rows("PRAGMA user_version") { $0.integer(0) }.first ?? 0 } }
 
     func setSchemaVersion(_ version: Int) throws {
         try check(sqlite3_exec(handle, "PRAGMA user_version = \(version)", nil, nil, nil))
@@ -113,6 +116,36 @@ final class Connection {
         }
     }
 
+    /// Makes this database the same as the other.
+    func copyPages(of other: Connection) throws {
+        guard let backup = sqlite3_backup_init(handle, "main", other.handle, "main") else {
+            return try check(sqlite3_errcode(handle))
+        }
+        sqlite3_backup_step(backup, -1)
+        try check(sqlite3_backup_finish(backup))
+    }
+
+    /// Runs `insertion` on each row that `query` finds in a damaged database. Returns whether it got to the end.
+    ///
+    /// Both texts are made from the names in rondo's own schema.
+    func copyRows(_ query: String, of damaged: Connection, with insertion: String) throws -> Bool {
+        var (reader, writer): (OpaquePointer?, OpaquePointer?)
+        defer { for statement in [reader, writer] { sqlite3_finalize(statement) } }
+        try check(sqlite3_prepare_v2(handle, insertion, -1, &writer, nil))
+        guard sqlite3_prepare_v2(damaged.handle, query, -1, &reader, nil) == SQLITE_OK else { return false }
+        while true {
+            let step = sqlite3_step(reader)
+            guard step == SQLITE_ROW else { return step == SQLITE_DONE }
+            for column in 0..<sqlite3_column_count(reader) {
+                sqlite3_bind_value(writer, column + 1, sqlite3_column_value(reader, column))
+            }
+            sqlite3_step(writer)
+            // A row of the wrong types is left out.
+            let code = sqlite3_reset(writer)
+            if code != SQLITE_CONSTRAINT, code != SQLITE_MISMATCH { try check(code) }
+        }
+    }
+
     func releaseMemory() { sqlite3_db_release_memory(handle) }
 
     private func prepared(_ sql: StaticString) throws -> OpaquePointer? {
@@ -125,6 +158,8 @@ final class Connection {
 
     private func check(_ code: Int32) throws {
         guard code != SQLITE_OK else { return }
-        throw StoreError("\(path): \(String(cString: sqlite3_errmsg(handle)))", code: code)
+        let error = StoreError(code: code, on: handle, file: path.description)
+        if error.isCorruption { leaveFilesAsTheyAre() }
+        throw error
     }
 }

@@ -6,11 +6,16 @@ actor Database {
     private let executor: QueueExecutor
     private let connection: Connection
     private let checkpointer: Checkpointer
+    private let beforeWrite: @Sendable () throws -> Void
     private let onError: @Sendable (any Error) -> Void
 
     nonisolated var unownedExecutor: UnownedSerialExecutor { executor.asUnownedSerialExecutor() }
 
-    init(_ connection: sending Connection, label: String, onError: @escaping @Sendable (any Error) -> Void = { _ in }) {
+    init(
+        _ connection: sending Connection, label: String, beforeWrite: @escaping @Sendable () throws -> Void = {},
+        onError: @escaping @Sendable (any Error) -> Void
+    ) {
+        self.beforeWrite = beforeWrite
         self.onError = onError
         executor = QueueExecutor(label: label)
         checkpointer = Checkpointer(path: connection.path)
@@ -27,6 +32,7 @@ actor Database {
     }
 
     nonisolated func write<Result: Sendable>(_ body: @Sendable (Connection) throws -> Result) throws -> Result {
+        try beforeWrite()
         defer { checkpointer.schedule() }
         return try read { connection in try connection.transaction { try body(connection) } }
     }
@@ -45,14 +51,19 @@ actor Database {
 }
 
 extension Connection {
+    func refuseFormats(after newest: Int) throws {
+        let version = try schemaVersion
+        if (0...newest).contains(version) { return }
+        leaveFilesAsTheyAre()
+        throw StoreError(
+            "\(path) has format \(version), and this rondo reads up to \(newest); "
+                + "run a newer rondo, or choose another folder with --data")
+    }
+
     /// Brings the schema up to date. `migrations` only ever grows; the file's version counts those that have run.
     func migrate(_ migrations: [StaticString]) throws {
-        let version = try rows("PRAGMA user_version") { $0.integer(0) }.first ?? 0
-        guard (0...migrations.count).contains(version) else {
-            throw StoreError(
-                "\(path) has format \(version), and this rondo reads up to \(migrations.count); "
-                    + "run a newer rondo, or choose another folder with --data")
-        }
+        try refuseFormats(after: migrations.count)
+        let version = try schemaVersion
         try runScript("PRAGMA journal_mode = WAL")
         guard version < migrations.count else { return }
         try transaction {

@@ -64,22 +64,7 @@ public actor PlaylistRepository {
 
     /// Creates the playlist if need be. Unless `range` is open-ended, there must be as many entries as it holds.
     public nonisolated func store(_ header: Header, entries: [Entry], in range: Range<Int> = .everything) throws {
-        try database.writeBlocking { connection in
-            let id = try connection.rows(
-                """
-                INSERT INTO playlist VALUES (NULL, ?1, ?2, ?3)
-                ON CONFLICT DO UPDATE SET modified = ?2, file_stamp = ?3 RETURNING id
-                """, header.name, header.modified, header.fileStamp
-            ) { $0.integer(0) }.first
-            try connection.run(
-                "DELETE FROM playlist_entry WHERE playlist = ? AND position >= ? AND position < ?", id,
-                range.lowerBound, range.upperBound)
-            for (position, entry) in zip(range, entries) {
-                try connection.run(
-                    "INSERT INTO playlist_entry VALUES (?, ?, ?, ?, ?)", id, position, entry.location, entry.name,
-                    entry.length)
-            }
-        }
+        try database.writeBlocking { try $0.storePlaylist(header, entries: entries, in: range) }
     }
 
     /// Its stickers go with it.
@@ -102,5 +87,26 @@ public actor PlaylistRepository {
 
     private static func header(_ row: Row) -> Header {
         Header(name: row.text(0), modified: row.timestamp(1), fileStamp: row.optionalInteger(2))
+    }
+}
+
+extension Connection {
+    func storePlaylist(
+        _ header: PlaylistRepository.Header, entries: [PlaylistRepository.Entry], in range: Range<Int> = .everything
+    ) throws {
+        let id = try rows(
+            """
+            INSERT INTO playlist VALUES (NULL, ?1, ?2, ?3)
+            ON CONFLICT DO UPDATE SET modified = ?2, file_stamp = ?3 RETURNING id
+            """, header.name, header.modified, header.fileStamp
+        ) { $0.integer(0) }.first
+        try run(
+            "DELETE FROM playlist_entry WHERE playlist = ? AND position >= ? AND position < ?", id,
+            range.lowerBound, range.upperBound)
+        for (position, entry) in zip(range, entries) {
+            try run(
+                "INSERT INTO playlist_entry VALUES (?, ?, ?, ?, ?)", id, position, entry.location, entry.name,
+                entry.length)
+        }
     }
 }

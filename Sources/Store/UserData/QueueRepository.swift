@@ -68,16 +68,9 @@ public actor QueueRepository {
     /// The log to replay. Library songs in it carry only their URI and overrides.
     public func edits(of partition: Text) throws -> [QueueEdit] {
         try database.read { connection in
-            try connection.rows(
-                "SELECT start, count, destination, entries FROM queue_edit WHERE partition = ? ORDER BY id", partition
-            ) { row in
-                guard let start = UInt32(exactly: row.integer(0)), let count = UInt32(exactly: row.integer(1)) else {
-                    throw MalformedRecord()
-                }
-                let range = Int(start)..<Int(start) + Int(count)
-                if let destination = row.optionalInteger(2) { return .move(range, to: destination) }
-                return .replace(range, with: try QueueEntry.unpack(row.bytes(3)))
-            }
+            let (edits, firstFault) = try connection.log(of: partition)
+            guard firstFault == nil else { throw MalformedRecord() }
+            return edits
         }
     }
 
@@ -129,5 +122,53 @@ public actor QueueRepository {
                     entries: QueueEntry.pack(entries[window: offset..<offset + entriesPerRow]))
             }
         }
+    }
+}
+
+extension Connection {
+    /// For each queue whose log is damaged, the id of the first edit that makes no sense.
+    func unreplayableEdits() throws -> [(partition: Text, id: Int)] {
+        try rows("SELECT DISTINCT partition FROM queue_edit") { $0.text(0) }.compactMap { partition in
+            try log(of: partition).firstFault.map { (partition, $0) }
+        }
+    }
+
+    /// The edits up to the first that makes no sense, and that one's id.
+    fileprivate func log(of partition: Text) throws -> (edits: [QueueEdit], firstFault: Int?) {
+        let stored = try rows(
+            "SELECT start, count, destination, entries, id FROM queue_edit WHERE partition = ? ORDER BY id", partition
+        ) { (id: $0.integer(4), edit: QueueEdit(row: $0)) }
+        let edits = QueueEdit.replayable(stored.map(\.edit))
+        return (edits, stored.dropFirst(edits.count).first?.id)
+    }
+}
+
+extension QueueEdit {
+    fileprivate init?(row: Row) {
+        guard let start = UInt32(exactly: row.integer(0)), let count = UInt32(exactly: row.integer(1)) else {
+            return nil
+        }
+        let range = Int(start)..<Int(start) + Int(count)
+        if let destination = row.optionalInteger(2) {
+            self = .move(range, to: destination)
+        } else if let entries = try? QueueEntry.unpack(row.bytes(3)) {
+            self = .replace(range, with: entries)
+        } else {
+            return nil
+        }
+    }
+
+    fileprivate static func replayable(_ log: [QueueEdit?]) -> [QueueEdit] {
+        var length = 0
+        return log.prefix { edit in
+            switch edit {
+            case .replace(let range, let entries) where range.upperBound <= length:
+                length += entries.count - range.count
+                return true
+            case .move(let range, let destination):
+                return range.upperBound <= length && (0...length - range.count).contains(destination)
+            default: return false
+            }
+        }.compactMap(\.self)
     }
 }

@@ -1,9 +1,10 @@
 import Model
 import Platform
+import Synchronization
 
 /// What no scan can bring back. It names songs by URI, and has a file of its own so that a scan never delays an edit.
 public struct UserData: Sendable {
-    private static let migrations: [StaticString] = [
+    static let migrations: [StaticString] = [
         """
         CREATE TABLE partition (
             id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,
@@ -58,12 +59,15 @@ public struct UserData: Sendable {
     public let history: HistoryRepository
     public let sources: SourceRepository
 
+    /// A damaged file is set aside. Damage that shows only later stops all writes, and is dealt with by the next start.
     public init(at path: FilePath) throws {
-        let connection = try Connection(path)
-        try connection.migrate(Self.migrations)
+        let file = UserDataFile(path: path)
+        let connection = try file.open()
+        let guardian = DamageGuard(file: file)
         // The checkpointer's timer does this work; SQLite's own would make some edit wait for the disk.
         try connection.runScript("PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -1000")
-        database = Database(connection, label: "rondo.userdata")
+        database = Database(
+            connection, label: "rondo.userdata", beforeWrite: guardian.permitWrite, onError: guardian.notice)
         queues = QueueRepository(database)
         playlists = PlaylistRepository(database)
         stickers = StickerRepository(database)
@@ -73,4 +77,24 @@ public struct UserData: Sendable {
 
     /// Brings everything written so far onto the disk.
     public func flush() async { await database.flush() }
+}
+
+/// Keeps writes away from a file in which damage has been met, since they could destroy what is left.
+private final class DamageGuard: Sendable {
+    private static let advice = "The user data is damaged; restart rondo, which sets it aside and saves what it can"
+
+    private let file: UserDataFile
+    private let isDamaged = Atomic(false)
+
+    init(file: UserDataFile) { self.file = file }
+
+    func permitWrite() throws {
+        if isDamaged.load(ordering: .relaxed) { throw StoreError(Self.advice) }
+    }
+
+    func notice(_ error: any Error) {
+        guard error.showsDamage, !isDamaged.exchange(true, ordering: .relaxed) else { return }
+        try? file.damageMark.replaceContent(with: [])
+        Log.warning("\(Self.advice) (\(error))")
+    }
 }

@@ -1,0 +1,38 @@
+import CSQLite
+import Glibc
+import Model
+
+public struct StoreError: Error, CustomStringConvertible {
+    /// Damage that SQLite reports under its general code. All SQL here is fixed, so there is no other cause for them.
+    private static let signsOfDamage = [
+        "unsupported file format", "invalid fts5 file format", "vtable constructor failed", "no such table",
+    ]
+
+    public let description: String
+    let isCorruption: Bool
+    /// SQLite reports a failed read as corruption too, though the file may be sound.
+    private(set) var isReadFailure = false
+
+    init(_ description: String, isCorruption: Bool = false) {
+        self.description = description
+        self.isCorruption = isCorruption
+    }
+
+    /// For the call on `handle` that has just returned `code`.
+    init(code: Int32, on handle: OpaquePointer?, file: String) {
+        isReadFailure = errno == EIO
+        errno = 0
+        let message = String(cString: sqlite3_errmsg(handle))
+        description = "\(file): \(message)"
+        isCorruption =
+            code == SQLITE_CORRUPT || code == SQLITE_NOTADB
+            || code == SQLITE_ERROR && Self.signsOfDamage.contains(where: message.hasPrefix)
+    }
+}
+
+extension Error {
+    /// Whether stored data was read and is wrong.
+    public var showsDamage: Bool {
+        self is MalformedRecord || (self as? StoreError).map { $0.isCorruption && !$0.isReadFailure } == true
+    }
+}

@@ -1,0 +1,38 @@
+import Glibc
+import Platform
+
+/// The files that the program itself keeps in the data folder.
+struct DataFolder {
+    let path: FilePath
+
+    var userData: FilePath { path.appending("user.db") }
+    private var playlistNote: FilePath { path.appending("playlist-folder") }
+
+    /// The last server's `playlist_directory`, so that a backup finds it without the configuration.
+    var playlistFolder: FilePath? {
+        (try? File(reading: playlistNote).readAll(limit: 1 << 20)).map(FilePath.init(bytes:))
+    }
+
+    func note(playlistFolder folder: FilePath?) {
+        guard folder != playlistFolder else { return }
+        do {
+            if let folder { try playlistNote.replaceContent(with: folder.bytes) } else { try playlistNote.remove() }
+        } catch {
+            Log.warning("\(error)")
+        }
+    }
+
+    /// Creates the folder if need be. It is this process's as long as the result is kept.
+    func lock(orElse cure: String) throws -> File {
+        do {
+            try path.createFolder(mode: 0o700)
+            let file = try File(path.appending("lock"), flags: O_RDWR | O_CREAT, mode: 0o600)
+            try systemCall("cannot lock \(path)") { flock(file.descriptor, LOCK_EX | LOCK_NB) }
+            return file
+        } catch  where error.code == EWOULDBLOCK {
+            throw StartError("the data folder \(path) is locked by another rondo; \(cure)")
+        } catch {
+            throw StartError("\(error); choose a data folder that can be written with --data")
+        }
+    }
+}
