@@ -1,6 +1,8 @@
 from contextlib import closing
 
 import pytest
+from harness.disk import Disk, compile_faults
+from harness.editors import write_home
 from harness.server import Server
 from harness.sources import CommandLine, Drive, write_drive
 
@@ -51,3 +53,22 @@ def drive(server, drive_template):
 def rondo(server):
     """Runs `rondo source` and its like against `server`."""
     return CommandLine(server)
+
+
+@pytest.fixture(scope="session")
+def editors_home(tmp_path_factory):
+    """The template for `harness.editors.configure`."""
+    folder = tmp_path_factory.mktemp("editors")
+    write_home(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def disk_faults(tmp_path_factory):
+    return compile_faults(tmp_path_factory.mktemp("faults") / "disk.so")
+
+
+@pytest.fixture
+def disk(server, disk_faults):
+    """A folder in `server`'s home that fails on request."""
+    return Disk(server, disk_faults)
