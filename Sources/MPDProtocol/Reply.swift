@@ -71,7 +71,7 @@ public struct Reply: Sendable {
     }
 
     @inline(__always) mutating func write(atMost size: Int, _ body: (inout Pen) -> Void) {
-        if storage.count - count < size { storage += repeatElement(0, count: max(size, storage.count / 2, 512)) }
+        if storage.count - count < size { storage += Array(repeating: 0, count: max(size, storage.count / 2, 512)) }
         count += storage.withUnsafeMutableBytes { [count] storage in
             var pen = Pen(UnsafeMutableRawBufferPointer(rebasing: storage[count...]))
             body(&pen)
