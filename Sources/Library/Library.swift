@@ -11,12 +11,14 @@ public final class Library: Sendable {
     /// The tags that are taken from files.
     public let tags: TagSet
     let history: HistoryRepository
+    let sources: SourceRepository
     private let map: Mutex<SourceMap>
 
-    public init(music: SourceMap, tags: TagSet, history: HistoryRepository, tagReader: TagReader) throws {
+    public init(music: SourceMap, tags: TagSet, userData: UserData, tagReader: TagReader) throws {
         map = Mutex(music)
         self.tags = tags
-        self.history = history
+        history = userData.history
+        sources = userData.sources
         self.tagReader = tagReader
         songs = try SongRepository(at: music.dataFolder.appending("index.db"), origin: "tags \(tags.rawValue)")
     }

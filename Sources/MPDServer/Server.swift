@@ -54,7 +54,7 @@ public final class Server {
         updater.onChange = { [weak self] in self?.announce($0) }
         updater.onLibraryChange = { [weak self, playlists] change in
             try await partitions.follow(change)
-            if !change.moves.isEmpty, try await playlists.follow(change.moves) { self?.announce(.storedPlaylist) }
+            if !change.moves.isEmpty, await playlists.follow(change.moves) { self?.announce(.storedPlaylist) }
         }
     }
 

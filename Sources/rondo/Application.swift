@@ -37,9 +37,9 @@ struct Application {
 
         let dataFolder = DataFolder(path: settings.dataFolder)
         let userData = try UserData(at: dataFolder.userData)
-        let library = try await openLibrary(history: userData.history)
+        let library = try await openLibrary(userData)
         let updater = Updater(library: library)
-        let sources = SourceManager(library: library, repository: userData.sources, updater: updater)
+        let sources = SourceManager(library: library, updater: updater)
         try await sources.start(configured: settings.sources)
         let crashGuard = CrashGuard(record: settings.dataFolder.appending("crashes"))
         var playback = environment(library, userData)
@@ -68,11 +68,11 @@ struct Application {
         launch.cleanUp()
     }
 
-    private func openLibrary(history: HistoryRepository) async throws -> Library {
+    private func openLibrary(_ userData: UserData) async throws -> Library {
         var music = SourceMap(root: settings.musicFolder, dataFolder: settings.dataFolder)
         music.followsInsideLinks = settings.followsInsideSymlinks
         music.followsOutsideLinks = settings.followsOutsideSymlinks
-        let library = try Library(music: music, tags: settings.tags, history: history, tagReader: TagReader())
+        let library = try Library(music: music, tags: settings.tags, userData: userData, tagReader: TagReader())
         // A folder that has been served before and is missing now is a disk that is away, not a typing mistake.
         if settings.musicFolderIsRequired, (try? await library.songs.indexedRoot()) != music.root {
             do {

@@ -111,6 +111,7 @@ extension Library {
     }
 
     /// Windows and macOS write paths in whatever letter case and spelling of accents; both find the file there.
+    /// Or the song may have moved since.
     private func resolveLoosely(_ items: inout [PlaylistItem], of playlist: PlaylistContent, candidates: [[SongURI]])
         async throws
     {
@@ -118,7 +119,12 @@ extension Library {
             candidates[index].filter(\.isInLibrary).map { (index: index, uri: $0) }
         }
         if attempts.isEmpty { return }
-        for case ((let index, _), let song?) in zip(attempts, try await songs.songs(resembling: attempts.map(\.uri)))
+        let similar = try await songs.songs(resembling: attempts.map(\.uri))
+        var moved: [Song?] = []
+        for batch in attempts.batches(of: 1024) {
+            moved += try await songs.songs(history.newNames(of: batch.map(\.uri)).map { $0 ?? .root })
+        }
+        for case ((let index, _), let song?) in zip(attempts + attempts, similar + moved)
         where !items[index].isFound {
             items[index] = PlaylistItem(entry: playlist.queueEntry(at: index, playing: song), isFound: true)
         }

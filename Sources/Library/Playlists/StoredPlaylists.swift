@@ -118,37 +118,40 @@ public actor StoredPlaylists {
         try record { try repository.remove(name, withStickers: true) }
     }
 
-    /// Has the entries follow songs that have moved. Returns whether any playlist has changed.
-    public func follow(_ moves: [SongURI: SongURI]) throws -> Bool {
+    /// Has the entries follow songs that have moved, and returns whether any playlist has changed. Where a playlist
+    /// cannot be rewritten, the history leads its old entries to their songs.
+    public func follow(_ moves: [SongURI: SongURI]) -> Bool {
+        ((try? list()) ?? []).count { name, _ in
+            do {
+                return try follow(moves, in: name)
+            } catch {
+                Log.warning("The playlist \(name) keeps the old names of songs that have moved: \(error)")
+                return false
+            }
+        } > 0
+    }
+
+    private func follow(_ moves: [SongURI: SongURI], in name: Text) throws -> Bool {
         let map = library.music
-        func newLocation(of entry: PlaylistEntry) -> Text? {
-            guard let old = map.candidates(for: entry.location, in: nil).first, let new = moves[old] else { return nil }
-            return SongURI(entry.location).isAbsolute ? map.path(of: new).text : new.text
+        func newLocation(for location: Text) -> Text? {
+            guard let old = map.candidates(for: location, in: nil).first, let new = moves[old] else { return nil }
+            return SongURI(location).isAbsolute ? map.path(of: new).text : new.text
         }
-        var hasChanged = false
-        for (name, _) in try list() {
-            guard (try? synchronizedLength(of: name)) != nil else { continue }
-            var entries = try entries(of: name, in: .everything)
-            let changes = entries.indices.compactMap { index in
-                newLocation(of: PlaylistEntry(location: entries[index].location)).map {
-                    (index: index, location: $0)
-                }
-            }
-            if changes.isEmpty { continue }
-            hasChanged = true
-            guard let folder else {
-                for (index, location) in changes { entries[index].location = location }
-                try repository.store(Header(name: name, modified: .now, fileStamp: nil), entries: entries)
-                continue
-            }
-            var document = try folder.read(name)
-            for (index, entry) in document.entries.enumerated() {
-                if let location = newLocation(of: entry) { document.setLocation(at: index, to: location) }
-            }
-            try folder.write(document, to: name)
-            try copy(document, as: folder.header(of: name))
+        _ = try synchronizedLength(of: name)
+        var entries = try entries(of: name, in: .everything)
+        guard entries.contains(where: { newLocation(for: $0.location) != nil }) else { return false }
+        guard let folder else {
+            for index in entries.indices { entries[index].location = newLocation(for: entries[index].location) ?? entries[index].location }
+            try repository.store(Header(name: name, modified: .now, fileStamp: nil), entries: entries)
+            return true
         }
-        return hasChanged
+        var document = try folder.read(name)
+        for (index, entry) in document.entries.enumerated() {
+            if let location = newLocation(for: entry.location) { document.setLocation(at: index, to: location) }
+        }
+        try folder.write(document, to: name)
+        try copy(document, as: folder.header(of: name))
+        return true
     }
 
     /// From the file, if its copy could not be stored.

@@ -19,7 +19,9 @@ extension Library {
     /// Long enough for a sleeping disk to spin up.
     static let patience = Duration.seconds(20)
 
-    /// Throws if the source is offline: missing, unreadable, hung, or suddenly empty.
+    private static let litter: Set<Text> = ["lost+found", "desktop.ini", "thumbs.db", "$recycle.bin", "system volume information"]
+
+    /// Throws if the source is offline: missing, unreadable, hung, unmounted, or suddenly empty.
     func onlinePlace(of top: SongURI, acceptsEmpty: Bool = false, atMost patience: Duration = patience) async throws
         -> SourceTree.Place
     {
@@ -28,11 +30,12 @@ extension Library {
         let (place, isEmpty) = try await runBlocking(on: path, atMost: patience) {
             // What the system or a marker file leaves in an unused mount point does not count.
             let isEmpty = try Folder(path).names().allSatisfy {
-                $0.name.bytes.starts(with: ".".utf8) || $0.name == "lost+found"
+                $0.name.bytes.starts(with: ".".utf8) || Self.litter.contains($0.name.text.lowercasedASCII)
             }
             return (try SourceTree.Place(top: top, in: map), isEmpty)
         }
         if isEmpty, !acceptsEmpty, try await hadContent(top) { throw Offline.empty(path) }
+        if !acceptsEmpty, !place.isMountPoint, try await songs.wasMountPoint(top) { throw Offline.unmounted(path) }
         return place
     }
 

@@ -28,11 +28,15 @@ struct FolderReader: Sendable {
         let folder: Int
         var fields: Song.Fields
         let stamp: Int
+        /// What the index has under this name.
+        var previous: FolderContent.File?
     }
 
     let library: Library
     let rereadsEverything: Bool
     var isFirstScan = false
+    /// False where the index holds the songs of an unrelated folder.
+    var followsSongs = true
 
     func read(_ listings: [FolderListing]) async throws -> Findings {
         var findings = Findings()
@@ -106,7 +110,7 @@ struct FolderReader: Sendable {
                 (fields.modified, fields.added, fields.isCopy) = (
                     item.file.status.modified, item.previous?.song.added, item.file.isCopy
                 )
-                songs.append(Undated(folder: item.folder, fields: fields, stamp: item.file.stamp))
+                songs.append(Undated(folder: item.folder, fields: fields, stamp: item.file.stamp, previous: item.previous))
             case .failure(let error):
                 try Task.checkCancellation()
                 Log.warning("Skipped \(item.uri): \(error)")
@@ -127,7 +131,10 @@ struct FolderReader: Sendable {
             var answers = [[Result<Metadata, TagError>]](repeating: [], count: requests.count)
             for (index, request) in requests.enumerated() {
                 if index >= reader.parallelism, let (done, answer) = await group.next() { answers[done] = answer }
-                group.addTask { (index, await reader.metadata(of: request)) }
+                group.addTask { [pulse = library.music.pulse] in
+                    defer { pulse.beat() }
+                    return (index, await reader.metadata(of: request))
+                }
             }
             for await (done, answer) in group { answers[done] = answer }
             return answers.flatMap { $0 }
@@ -137,6 +144,10 @@ struct FolderReader: Sendable {
     /// Songs that are new to the index get their dates from the history.
     private func add(_ songs: consuming [Undated], to contents: inout [FolderContent]) async throws {
         for index in songs.indices { songs[index].fields.metadata.tags.removeAll { !library.tags.has($0.tag) } }
+        let replaced = songs.compactMap { song in
+            song.previous.map { (old: HistoryRepository.Sighting($0), new: HistoryRepository.Sighting(song.fields, stamp: song.stamp)) }
+        }.filter { $0.old.identity != $0.new.identity }
+        if followsSongs, !replaced.isEmpty { try await library.history.noteReplacements(replaced, now: .now) }
         let new = songs.indices.filter { songs[$0].fields.added == nil }
         let sightings = new.map { HistoryRepository.Sighting(songs[$0].fields, stamp: songs[$0].stamp) }
         if !new.isEmpty {
@@ -181,6 +192,8 @@ struct FolderReader: Sendable {
 }
 
 extension HistoryRepository.Sighting {
+    init(_ file: FolderContent.File) { self.init(file.song.fields, stamp: file.stamp) }
+
     /// A song is known by its tags and length. One without tags must also be the same file by size and time.
     init(_ song: Song.Fields, stamp: Int) {
         var hash = StableHash()

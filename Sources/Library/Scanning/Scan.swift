@@ -23,7 +23,7 @@ struct Scan {
     struct Outcome: Sendable {
         var change: LibraryChange
         var isVisible = false
-        var moves: [HistoryRepository.Move] = []
+        var history = HistoryRepository.Findings()
         /// The files whose copies are missing or stale.
         var copies: [Copier.Item] = []
         var isComplete = false
@@ -33,20 +33,29 @@ struct Scan {
     private static let batchSizes = 128...4096
 
     private let library: Library
-    private let map: SourceMap
-    private let request: UpdateRequest
+    private var map: SourceMap
+    private var request: UpdateRequest
     private let progress: JobProgress
     private let watcher: Watcher?
     private var outcome: Outcome
-    private var isFirstScan: Bool
+    private var isFirstScan = false
+    /// False while the songs of an unrelated music folder leave the index, as they have not gone anywhere.
+    private var followsSongs = true
+
+    private init(_ request: UpdateRequest, in library: Library, progress: JobProgress, watcher: Watcher?) {
+        self.library = library
+        self.request = request
+        self.progress = progress
+        self.watcher = watcher
+        map = library.music
+        outcome = Outcome(change: LibraryChange(scope: request.scope))
+    }
 
     @concurrent
     static func run(_ request: UpdateRequest, in library: Library, progress: JobProgress, watcher: Watcher?) async
         -> Outcome
     {
-        var scan = Scan(
-            library: library, map: library.music, request: request, progress: progress, watcher: watcher,
-            outcome: Outcome(change: LibraryChange(scope: request.scope)), isFirstScan: false)
+        var scan = Scan(request, in: library, progress: progress, watcher: watcher)
         do {
             try await scan.run()
             scan.outcome.isComplete = true
@@ -61,17 +70,26 @@ struct Scan {
     private mutating func run() async throws {
         if request.startsAfresh { try await library.songs.reset() }
         isFirstScan = try await !library.songs.holds(.root)
-        let isAnotherFolder = try await library.songs.indexedRoot() != map.root
+        let oldRoot = try await library.songs.indexedRoot()
+        let isAnotherFolder = oldRoot != map.root
         for uri in request.dropped where map.source(holding: uri) == nil || map.mode(of: uri) == .excluded {
             try await drop(uri)
         }
         for top in [.root] + map.sources.map({ SongURI($0.name) }) where isInScope(top) {
             let removedBefore = outcome.change.removed
+            followsSongs = top.isRoot && isAnotherFolder ? await mayHaveMoved(from: oldRoot) : true
             try await scan(top, acceptsEmpty: request.rereadsEverything || top.isRoot && isAnotherFolder)
             // The songs of the folder that was served before wait in the queue for its return.
             if top.isRoot, isAnotherFolder { outcome.change.removed = removedBefore }
         }
         try await findMoves()
+    }
+
+    /// Whether the songs of the folder that was served before can be the same files as those of the present one.
+    private func mayHaveMoved(from old: FilePath?) async -> Bool {
+        guard let old, let real = try? await runBlocking(on: old, atMost: Library.patience, { try old.resolved() }) else { return true }
+        let root = (try? await runBlocking { [map] in try map.root.resolved() }) ?? map.root
+        return real.isInside(root) || root.isInside(real)
     }
 
     private func isInScope(_ top: SongURI) -> Bool {
@@ -86,18 +104,10 @@ struct Scan {
             if !request.isSilent { Log.warning("\(error); its songs stay as they are") }
             watcher?.awaitReturn(of: top)
         }
+        if let place, !top.isRoot { try await prepare(source: place) }
         var known: [SongURI: FolderState] = [:]
         for uri in request.scope.outermost(under: top) where map.top(of: uri) == top {
             known.merge(try await library.songs.folderStates(under: uri)) { first, _ in first }
-        }
-        if let place, !top.isRoot, known[top]?.isMountPoint != true || place.isMountPoint || acceptsEmpty {
-            if request.indexesPaths {
-                try await PathWalker(from: place, in: map, scope: request.scope, watcher: watcher).run(
-                    library.songs.paths, progress)
-            }
-            if request.makesCopies {
-                outcome.copies += try await Copier.plan(from: place, in: map, scope: request.scope)
-            }
         }
         guard top.isRoot || map.rules.paths.overlaps(top) || !known.isEmpty else { return }
         var request = request
@@ -108,10 +118,27 @@ struct Scan {
         try await remove(folders: await walker.vanished)
     }
 
+    /// Brings a source's paths, its imports and the names of its copies in line with its folders.
+    private mutating func prepare(source place: SourceTree.Place) async throws {
+        if request.indexesPaths {
+            let difference = try await PathWalker(from: place, in: map, scope: request.scope, watcher: watcher).run(library.songs.paths, progress)
+            let change = difference.removed.isEmpty ? [] : RenamedImports(difference).change(to: library.music.rules)
+            if !change.isEmpty {
+                try await library.sources.save(nil, rules: change)
+                library.changeMap { $0.rules.apply(change) }
+                map.rules.apply(change)
+            }
+        }
+        guard request.makesCopies else { return }
+        let plan = try await CopyPlan.make(from: place, in: map, scope: request.scope)
+        outcome.copies += plan.items
+        for uri in plan.vacated { request.scope.insert(uri) }
+    }
+
     /// Walking, reading tags and writing each work on a batch of their own at the same time.
     private mutating func index(_ walker: FolderWalker, of top: SongURI, rereadsEverything: Bool) async throws {
         let (reader, songs) = (
-            FolderReader(library: library, rereadsEverything: rereadsEverything, isFirstScan: isFirstScan),
+            FolderReader(library: library, rereadsEverything: rereadsEverything, isFirstScan: isFirstScan, followsSongs: followsSongs),
             library.songs
         )
         var report = ScanReport(
@@ -158,18 +185,30 @@ struct Scan {
 
     /// The history hears of it before the index forgets, so that a crash in between loses nothing.
     private mutating func noteDepartures(_ files: [FolderContent.File]) async throws {
-        if files.isEmpty { return }
-        try await library.history.noteDepartures(files.map { .init($0.song.fields, stamp: $0.stamp) })
+        map.pulse.beat()
+        if files.isEmpty || !followsSongs { return }
+        try await library.history.noteDepartures(files.map(HistoryRepository.Sighting.init))
         outcome.change.removed.formUnion(files.map(\.song.uri))
     }
 
     /// Gives the songs that have moved their old `Added` dates.
     private mutating func findMoves() async throws {
-        let moves = try await library.history.moves()
-        // After an update that was cut short, a song can be on record as gone and still be in the index.
-        let stillThere = try await library.songs.contains(moves.map(\.from))
-        outcome.moves = zip(moves, stillThere).filter { !$1 }.map(\.0)
-        let dates = Dictionary(outcome.moves.map { ($0.to, $0.added) }) { first, _ in first }
+        outcome.history = try await library.history.findMoves()
+        // A song that was only unimported, or that an interrupted update has left on record as gone, is where it was.
+        let (found, map) = (outcome.history.moves, map)
+        let isIndexed = try await library.songs.contains(found.map(\.from))
+        let moves = try await runBlocking {
+            zip(found, isIndexed).filter { move, isIndexed in
+                map.pulse.beat()
+                if move.isDisplaced || isIndexed { return move.isDisplaced }
+                // Where letter case is ignored, a song's old spelling still finds it.
+                return (try? map.path(of: move.from).status()).map { $0 == (try? map.path(of: move.to).status()) } ?? true
+            }.map(\.0)
+        }
+        outcome.history.moves = moves
+        var dates: [SongURI: Timestamp] = [:]
+        for move in moves where move.isDisplaced { dates[move.from] = .now }
+        for move in moves { dates[move.to] = move.added }
         for folders in Array(Set(dates.keys.map(\.parent))).batches(of: 512) {
             var contents = try await library.songs.contents(of: folders).compactMap(\.self)
             for folder in contents.indices {
@@ -181,6 +220,6 @@ struct Scan {
             }
             if try await library.songs.store(contents) { outcome.isVisible = true }
         }
-        for move in outcome.moves { outcome.change.moves[move.from] = move.to }
+        for move in moves { outcome.change.moves[move.from] = move.to }
     }
 }

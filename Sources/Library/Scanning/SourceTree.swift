@@ -26,6 +26,7 @@ struct SourceTree {
     struct Content {
         var files: [File] = []
         var subfolders: [Text] = []
+        var ignored: Set<Text> = []
         /// Names that could not be looked at.
         var failures: [(name: Text, error: SystemError, isLink: Bool)] = []
     }
@@ -65,8 +66,13 @@ struct SourceTree {
         var subfolders: [(name: Text, status: FileStatus)] = []
         for (rawName, isPlainFile) in names {
             let kind = FileKind(name: rawName.bytes)
-            if isPlainFile && kind == nil || rules.ignores(rawName) { continue }
+            if isPlainFile && kind == nil { continue }
+            map.pulse.beat()
             let name = rawName.text
+            if rules.ignores(rawName) {
+                content.ignored.insert(name)
+                continue
+            }
             guard only?.contains(name) ?? true, isWanted(name) else { continue }
             guard place.uri.text.bytes.count + name.bytes.count < Text.longestValue else {
                 Log.warning("Skipped \(path.appending(rawName)): its path is too long for clients")

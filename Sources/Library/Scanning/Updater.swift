@@ -17,7 +17,7 @@ public final class Updater {
 
     private static let maximumWaiting = 32
     /// How long a job that copies runs before it lets the others have their turn.
-    private static let copyingTurn = Duration.seconds(1)
+    private nonisolated static let copyingTurn = Duration.seconds(1)
     private static let retryDelays = Duration.seconds(2)...Duration.seconds(300)
 
     private let library: Library
@@ -93,7 +93,9 @@ public final class Updater {
 
     /// Joins a waiting job of the same kind if there is one, so that these never fill the queue.
     func enqueue(_ request: UpdateRequest) {
-        let index = jobs.indices.dropFirst().last { index in
+        // An import must not overtake the dropping of a folder around it.
+        let earliest = max(1, jobs.lastIndex { !$0.request.dropped.isEmpty } ?? 0)
+        let index = jobs.indices.dropFirst(earliest).last { index in
             let other = jobs[index].request
             return jobs[index].copier == nil && !other.rereadsEverything && other.makesCopies
                 && (other.indexesPaths, other.isSilent) == (request.indexesPaths, request.isSilent)
@@ -130,7 +132,9 @@ public final class Updater {
     private func work() async {
         while let job = jobs.first, !Task.isCancelled {
             if let copier = job.copier {
-                if await !copier.work(for: Self.copyingTurn, progress: job.progress) {
+                let progress = job.progress
+                let isDone = await watched { await copier.work(for: Self.copyingTurn, progress: progress) }
+                if isDone == false {
                     // Clients take a higher id to mean that their own job is done, so the ids keep rising.
                     if jobs.count > 1 {
                         append(job.request, copier: copier)
@@ -139,7 +143,8 @@ public final class Updater {
                     continue
                 }
                 for top in job.request.scope.members.prefix(1).map(library.music.top) {
-                    if let failure = await copier.failure { failures[top] = failures[top] ?? failure }
+                    let failure = isDone == nil ? "The source has stopped answering" : await copier.failure
+                    if let failure { failures[top] = failures[top] ?? failure }
                 }
             }
             let isVisible = await scan(job)
@@ -160,12 +165,25 @@ public final class Updater {
             }
     }
 
+    /// Nil if the work has hung, so that the other sources' jobs can run.
+    private func watched<Value: Sendable>(_ work: @escaping @Sendable () async -> Value) async -> Value? {
+        let value = await library.music.pulse.watch(patience: .seconds(120), work)
+        if value == nil { Log.warning("A folder has stopped answering; the update ends here, and its songs stay as they are") }
+        return value
+    }
+
     /// Returns whether clients can see a difference.
     private func scan(_ job: Job) async -> Bool {
         let (request, promised) = (job.request, promises)
         // The history hears of new songs before the index does, and a crash in between must not go unnoticed.
         if !request.isSilent { try? await library.songs.setSettled(false) }
-        var outcome = await Scan.run(request, in: library, progress: job.progress, watcher: watcher)
+        let scanned = await watched { [library, watcher, progress = job.progress] in
+            await Scan.run(request, in: library, progress: progress, watcher: watcher)
+        }
+        guard var outcome = scanned else {
+            isBehind = true
+            return true
+        }
         // Until an update is complete, a song that is gone may turn out to have moved.
         undecided.formUnion(outcome.change.removed)
         outcome.change.removed = outcome.isComplete ? undecided : []
@@ -176,13 +194,13 @@ public final class Updater {
                 copier: Copier(items, of: top, library: library))
         }
         do {
-            if outcome.isVisible || !outcome.moves.isEmpty || !outcome.change.removed.isEmpty {
+            if outcome.isVisible || !outcome.change.moves.isEmpty || !outcome.change.removed.isEmpty {
                 try await onLibraryChange(outcome.change)
             }
             if outcome.isComplete { undecided = [] }
             let isWhole = outcome.isComplete && request.scope.covers(.root)
             isBehind = !outcome.isComplete || isBehind && !isWhole
-            if outcome.isComplete { try await library.history.settle(outcome.moves, keepingArrivals: isBehind) }
+            if outcome.isComplete { try await library.history.settle(outcome.history, now: .now, endsRound: !isBehind) }
             try await library.songs.finishScan(of: isWhole ? library.music.root : nil, hasChanged: outcome.isVisible)
             if !isBehind, jobs.count == 1, promises == promised { try await library.songs.setSettled(true) }
         } catch {

@@ -19,18 +19,22 @@ actor PathWalker {
         tree = SourceTree(from: place, in: map, needsStatus: false, watcher: watcher)
     }
 
-    func run(_ repository: PathRepository, _ progress: JobProgress) async throws {
+    func run(_ repository: PathRepository, _ progress: JobProgress) async throws -> PathRepository.Difference {
+        var difference = PathRepository.Difference()
         progress.begin(.indexing, in: top)
         var itself = PathRepository.Children(of: .root, considering: [top.name])
         itself.names[top.name] = true
         var batch = [itself]
         while !batch.isEmpty {
             let finished = batch
-            async let writing: Void = repository.store(finished)
+            async let writing = repository.store(finished)
             batch = try nextBatch()
-            try await writing
+            let written = try await writing
+            difference.removed += written.removed
+            difference.added += written.added
             progress.advance(by: batch.reduce(0) { $0 + $1.names.count }, fraction: tree.fractionDone)
         }
+        return difference
     }
 
     private func nextBatch() throws -> [PathRepository.Children] {

@@ -18,19 +18,17 @@ public struct SourceError: Error, CustomStringConvertible {
 @EventLoop
 public final class SourceManager {
     private let library: Library
-    private let repository: SourceRepository
     private let updater: Updater
     private let turn = Turn()
 
-    public init(library: Library, repository: SourceRepository, updater: Updater) {
+    public init(library: Library, updater: Updater) {
         self.library = library
-        self.repository = repository
         self.updater = updater
     }
 
     /// Loads the stored sources, and brings those of the configuration in line with it.
     public func start(configured: [Text: FilePath]) async throws {
-        let (stored, rules) = try await repository.load()
+        let (stored, rules) = try await library.sources.load()
         library.changeMap { ($0.sources, $0.rules) = (stored, rules) }
         try? Copier.temporaryPath(in: library.music).remove()
         await finishInterruptedWithdrawal()
@@ -49,7 +47,8 @@ public final class SourceManager {
             if stored.contains(source) { continue }
             try await check(name: name, isNew: !stored.contains { $0.name == name })
             try await checkOverlap(of: source)
-            try await save(source, as: name, rules: library.music.rules.including(SongURI(name), as: .linked))
+            let wasConfigured = stored.contains { $0.name == name && $0.isConfigured }
+            try await save(source, as: name, rules: wasConfigured ? [] : library.music.rules.including(SongURI(name), as: .linked))
             updater.enqueue(UpdateRequest(scope: PathSet([SongURI(name)])))
         }
     }
@@ -164,7 +163,7 @@ public final class SourceManager {
         }
         // If the server dies before the job has run, the next start catches up.
         try await updater.noteWorkAhead()
-        try await repository.save(sources, rules: rules)
+        try await library.sources.save(sources, rules: rules)
         library.changeMap { map in
             map.sources = sources
             map.rules.apply(rules)

@@ -16,6 +16,13 @@ public actor PathRepository {
         }
     }
 
+    public struct Difference: Sendable {
+        public var removed: [SourceEntry] = []
+        public var added: [SourceEntry] = []
+
+        public init() {}
+    }
+
     private typealias Stored = (id: Int, entry: SourceEntry)
 
     private let database: Database
@@ -70,7 +77,8 @@ public actor PathRepository {
         }
     }
 
-    public func store(_ folders: [Children]) throws {
+    @discardableResult
+    public func store(_ folders: [Children]) throws -> Difference {
         try database.write { connection in
             var (removed, added): ([Stored], [Stored]) = ([], [])
             for children in folders {
@@ -98,6 +106,9 @@ public actor PathRepository {
             // As for songs, FTS5's rows come last and in order.
             try Self.writeWords(of: removed, command: "delete", on: connection)
             try Self.writeWords(of: added, command: nil, on: connection)
+            var difference = Difference()
+            (difference.removed, difference.added) = (removed.map(\.entry), added.map(\.entry))
+            return difference
         }
     }
 

@@ -17,6 +17,10 @@ extension SongRepository {
         try await readers.read { try $0.property("root") { FilePath(bytes: $0.bytes(0)) } }
     }
 
+    public nonisolated func wasMountPoint(_ uri: SongURI) async throws -> Bool {
+        try await readers.read { try $0.folder(uri)?.isMountPoint ?? false }
+    }
+
     /// A folder and all below it.
     public nonisolated func folderStates(under uri: SongURI) async throws -> [SongURI: FolderState] {
         try await readers.read { connection in

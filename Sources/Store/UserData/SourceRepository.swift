@@ -35,10 +35,11 @@ public actor SourceRepository {
         }
     }
 
-    public func save(_ sources: [Source], rules: ImportRules.Change) throws {
+    /// Nil leaves the sources as they are.
+    public func save(_ sources: [Source]?, rules: ImportRules.Change) throws {
         try database.write { connection in
-            try connection.run("DELETE FROM source")
-            for source in sources {
+            if sources != nil { try connection.run("DELETE FROM source") }
+            for source in sources ?? [] {
                 try connection.run(
                     "INSERT INTO source VALUES (?, ?, ?)", source.name, source.folder.bytes, source.isConfigured)
             }

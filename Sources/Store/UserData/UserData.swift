@@ -41,10 +41,19 @@ public struct UserData: Sendable {
         -- A row outlives its song, which gets the date back if it returns.
         CREATE TABLE song_history (uri TEXT PRIMARY KEY, added INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 
-        -- A song that has left and one that has come are the same one if nothing else has their identity.
-        CREATE TABLE vanished (uri TEXT PRIMARY KEY, identity INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+        -- Songs that have gone, and those that have come lately, for telling a move. `came` and `went` count updates.
+        CREATE TABLE round (id INTEGER PRIMARY KEY, number INTEGER NOT NULL) STRICT;
+        INSERT INTO round VALUES (1, 1);
+        CREATE TABLE vanished (
+            uri TEXT PRIMARY KEY, identity INTEGER NOT NULL, came INTEGER NOT NULL, went INTEGER NOT NULL,
+            is_displaced INTEGER NOT NULL
+        ) STRICT, WITHOUT ROWID;
         CREATE INDEX vanished_by_identity ON vanished (identity);
-        CREATE TABLE arrival (uri TEXT NOT NULL, identity INTEGER NOT NULL) STRICT;
+        CREATE TABLE arrival (
+            uri TEXT PRIMARY KEY, identity INTEGER NOT NULL, came INTEGER NOT NULL, time INTEGER NOT NULL
+        ) STRICT, WITHOUT ROWID;
+        -- Where songs have moved, by their case-folded old names, for playlists that could not be rewritten.
+        CREATE TABLE forwarding (old TEXT PRIMARY KEY, new TEXT NOT NULL) STRICT, WITHOUT ROWID;
 
         CREATE TABLE source (name TEXT PRIMARY KEY, folder BLOB NOT NULL, is_configured INTEGER NOT NULL) STRICT, WITHOUT ROWID;
         -- `mode` is 0 for excluded, 1 for imported and 2 for copied. The nearest rule at or above a path decides.

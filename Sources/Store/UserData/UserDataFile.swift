@@ -164,7 +164,7 @@ extension Connection {
             let order = key.map { "\($0) \(direction)" }.joined(separator: ", ")
             let isComplete = try copyRows(
                 "SELECT * FROM \(table) ORDER BY \(order)", of: damaged,
-                with: "INSERT OR IGNORE INTO \(table) VALUES (\(places))")
+                with: "INSERT OR REPLACE INTO \(table) VALUES (\(places))")
             if isComplete { return }
         }
     }

@@ -80,7 +80,7 @@ final class StreamDecoder: AudioDecoder {
         if kind == .station || kind == .hls && length == nil {
             try rejoin(after: failure ?? AudioError.connectionLost)
         } else if kind == .unknown, !cancellation.isCancelled {
-            rejoinUnlessItRepeats()
+            try rejoinUnlessItRepeats()
         }
         if !reserve.isEmpty {
             Log.info("Reconnected to \(address.withoutCredentials)")
@@ -124,10 +124,10 @@ final class StreamDecoder: AudioDecoder {
     }
 
     /// A file would begin as it did before, and must not be played again.
-    private func rejoinUnlessItRepeats() {
+    private func rejoinUnlessItRepeats() throws {
         guard secondsFromConnection >= Self.provenSeconds else { return }
         let earlier = firstSamples.take()
-        try? reconnect()
+        do { try reconnect() } catch { try rejoin(after: error) }
         if firstSamples == earlier { reserve = [] }
     }
 
