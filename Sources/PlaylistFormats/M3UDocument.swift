@@ -66,7 +66,9 @@ public struct M3UDocument: Sendable {
     }
 
     /// The entry keeps its directives.
-    public mutating func setLocation(at index: Int, to location: Text) { items[index].location = Self.spelling(of: location) }
+    public mutating func setLocation(at index: Int, to location: Text) {
+        items[index].location = Self.spelling(of: location)
+    }
 
     /// `destination` is where the range starts afterwards. Both must lie within `entries`.
     public mutating func move(_ range: Range<Int>, to destination: Int) {

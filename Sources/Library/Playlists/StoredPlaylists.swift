@@ -141,7 +141,9 @@ public actor StoredPlaylists {
         var entries = try entries(of: name, in: .everything)
         guard entries.contains(where: { newLocation(for: $0.location) != nil }) else { return false }
         guard let folder else {
-            for index in entries.indices { entries[index].location = newLocation(for: entries[index].location) ?? entries[index].location }
+            for index in entries.indices {
+                entries[index].location = newLocation(for: entries[index].location) ?? entries[index].location
+            }
             try repository.store(Header(name: name, modified: .now, fileStamp: nil), entries: entries)
             return true
         }

@@ -19,7 +19,9 @@ extension Library {
     /// Long enough for a sleeping disk to spin up.
     static let patience = Duration.seconds(20)
 
-    private static let litter: Set<Text> = ["lost+found", "desktop.ini", "thumbs.db", "$recycle.bin", "system volume information"]
+    private static let litter: Set<Text> = [
+        "lost+found", "desktop.ini", "thumbs.db", "$recycle.bin", "system volume information",
+    ]
 
     /// Throws if the source is offline: missing, unreadable, hung, unmounted, or suddenly empty.
     func onlinePlace(of top: SongURI, acceptsEmpty: Bool = false, atMost patience: Duration = patience) async throws

@@ -110,7 +110,8 @@ struct FolderReader: Sendable {
                 (fields.modified, fields.added, fields.isCopy) = (
                     item.file.status.modified, item.previous?.song.added, item.file.isCopy
                 )
-                songs.append(Undated(folder: item.folder, fields: fields, stamp: item.file.stamp, previous: item.previous))
+                songs.append(
+                    Undated(folder: item.folder, fields: fields, stamp: item.file.stamp, previous: item.previous))
             case .failure(let error):
                 try Task.checkCancellation()
                 Log.warning("Skipped \(item.uri): \(error)")
@@ -145,7 +146,9 @@ struct FolderReader: Sendable {
     private func add(_ songs: consuming [Undated], to contents: inout [FolderContent]) async throws {
         for index in songs.indices { songs[index].fields.metadata.tags.removeAll { !library.tags.has($0.tag) } }
         let replaced = songs.compactMap { song in
-            song.previous.map { (old: HistoryRepository.Sighting($0), new: HistoryRepository.Sighting(song.fields, stamp: song.stamp)) }
+            song.previous.map {
+                (old: HistoryRepository.Sighting($0), new: HistoryRepository.Sighting(song.fields, stamp: song.stamp))
+            }
         }.filter { $0.old.identity != $0.new.identity }
         if followsSongs, !replaced.isEmpty { try await library.history.noteReplacements(replaced, now: .now) }
         let new = songs.indices.filter { songs[$0].fields.added == nil }

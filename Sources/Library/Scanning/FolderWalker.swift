@@ -131,7 +131,9 @@ actor FolderWalker {
             listing.unreadable.insert(name)
             skip(uri.appending(name), because: error)
         }
-        addCopies(to: &listing, besides: Set(content?.subfolders ?? []).union(listing.unreadable), ignoring: content?.ignored ?? [])
+        addCopies(
+            to: &listing, besides: Set(content?.subfolders ?? []).union(listing.unreadable),
+            ignoring: content?.ignored ?? [])
         return listing
     }
 
@@ -159,7 +161,8 @@ actor FolderWalker {
     }
 
     /// A copy takes the place of its original.
-    private func addCopies(to listing: inout FolderListing, besides walked: Set<Text>, ignoring ignored: Set<Text> = []) {
+    private func addCopies(to listing: inout FolderListing, besides walked: Set<Text>, ignoring ignored: Set<Text> = [])
+    {
         let uri = listing.uri
         guard !top.isRoot, map.rules.mode(of: uri) == .copied || !map.rules.paths.steps(from: uri).isEmpty else {
             return
@@ -167,7 +170,8 @@ actor FolderWalker {
         let isSelected = selection(in: uri)
         for item in (try? map.copyPath(of: uri).items()) ?? [] {
             let name = item.name.text
-            guard listing.considered?.contains(name) ?? true, isSelected(name), !ignored.contains(name), let status = try? item.status.get()
+            guard listing.considered?.contains(name) ?? true, isSelected(name), !ignored.contains(name),
+                let status = try? item.status.get()
             else { continue }
             if status.kind == .file, map.rules.mode(of: uri.appending(name)) == .copied {
                 listing.add(name, FileKind(name: item.name.bytes), FolderListing.File(status: status, isCopy: true))

@@ -87,7 +87,8 @@ struct Scan {
 
     /// Whether the songs of the folder that was served before can be the same files as those of the present one.
     private func mayHaveMoved(from old: FilePath?) async -> Bool {
-        guard let old, let real = try? await runBlocking(on: old, atMost: Library.patience, { try old.resolved() }) else { return true }
+        guard let old, let real = try? await runBlocking(on: old, atMost: Library.patience, { try old.resolved() })
+        else { return true }
         let root = (try? await runBlocking { [map] in try map.root.resolved() }) ?? map.root
         return real.isInside(root) || root.isInside(real)
     }
@@ -121,7 +122,8 @@ struct Scan {
     /// Brings a source's paths, its imports and the names of its copies in line with its folders.
     private mutating func prepare(source place: SourceTree.Place) async throws {
         if request.indexesPaths {
-            let difference = try await PathWalker(from: place, in: map, scope: request.scope, watcher: watcher).run(library.songs.paths, progress)
+            let difference = try await PathWalker(from: place, in: map, scope: request.scope, watcher: watcher).run(
+                library.songs.paths, progress)
             let change = difference.removed.isEmpty ? [] : RenamedImports(difference).change(to: library.music.rules)
             if !change.isEmpty {
                 try await library.sources.save(nil, rules: change)
@@ -138,7 +140,9 @@ struct Scan {
     /// Walking, reading tags and writing each work on a batch of their own at the same time.
     private mutating func index(_ walker: FolderWalker, of top: SongURI, rereadsEverything: Bool) async throws {
         let (reader, songs) = (
-            FolderReader(library: library, rereadsEverything: rereadsEverything, isFirstScan: isFirstScan, followsSongs: followsSongs),
+            FolderReader(
+                library: library, rereadsEverything: rereadsEverything, isFirstScan: isFirstScan,
+                followsSongs: followsSongs),
             library.songs
         )
         var report = ScanReport(
@@ -202,7 +206,8 @@ struct Scan {
                 map.pulse.beat()
                 if move.isDisplaced || isIndexed { return move.isDisplaced }
                 // Where letter case is ignored, a song's old spelling still finds it.
-                return (try? map.path(of: move.from).status()).map { $0 == (try? map.path(of: move.to).status()) } ?? true
+                return (try? map.path(of: move.from).status()).map { $0 == (try? map.path(of: move.to).status()) }
+                    ?? true
             }.map(\.0)
         }
         outcome.history.moves = moves

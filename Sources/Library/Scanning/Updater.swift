@@ -168,7 +168,9 @@ public final class Updater {
     /// Nil if the work has hung, so that the other sources' jobs can run.
     private func watched<Value: Sendable>(_ work: @escaping @Sendable () async -> Value) async -> Value? {
         let value = await library.music.pulse.watch(patience: .seconds(120), work)
-        if value == nil { Log.warning("A folder has stopped answering; the update ends here, and its songs stay as they are") }
+        if value == nil {
+            Log.warning("A folder has stopped answering; the update ends here, and its songs stay as they are")
+        }
         return value
     }
 

@@ -61,7 +61,9 @@ struct CopyPlan: Sendable {
     }
 
     private static func isSameContent(copy: Item, original: Item, in map: SourceMap) -> Bool {
-        guard let one = try? File(reading: map.copyPath(of: copy.uri)), let other = try? File(reading: map.path(of: original.uri)) else { return false }
+        guard let one = try? File(reading: map.copyPath(of: copy.uri)),
+            let other = try? File(reading: map.path(of: original.uri))
+        else { return false }
         return stride(from: 0, to: copy.status.size, by: Copier.blockSize).allSatisfy { offset in
             map.pulse.beat()
             return (try? one.read(Copier.blockSize, at: offset) == other.read(Copier.blockSize, at: offset)) == true

@@ -29,7 +29,9 @@ struct RenamedImports {
     private func newPath(of old: SongURI) -> SongURI? {
         // The outermost folder that has gone is the least likely to be mistaken for another.
         for folder in old.selfAndAncestors.reversed() {
-            guard let content = oldContents[folder], let new = Self.only(newFolders[content] ?? [], like: folder) else { continue }
+            guard let content = oldContents[folder], let new = Self.only(newFolders[content] ?? [], like: folder) else {
+                continue
+            }
             return old.components.dropFirst(folder.components.count).reduce(new) { $0.appending($1) }
         }
         guard removedFiles.contains(old) else { return nil }

@@ -48,7 +48,8 @@ public final class SourceManager {
             try await check(name: name, isNew: !stored.contains { $0.name == name })
             try await checkOverlap(of: source)
             let wasConfigured = stored.contains { $0.name == name && $0.isConfigured }
-            try await save(source, as: name, rules: wasConfigured ? [] : library.music.rules.including(SongURI(name), as: .linked))
+            try await save(
+                source, as: name, rules: wasConfigured ? [] : library.music.rules.including(SongURI(name), as: .linked))
             updater.enqueue(UpdateRequest(scope: PathSet([SongURI(name)])))
         }
     }

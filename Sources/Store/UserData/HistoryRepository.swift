@@ -51,9 +51,12 @@ public actor HistoryRepository {
                     return now
                 }
                 // Back under its own name, it has not moved; but the name may now hold a song that has.
-                let old = try connection.rows("DELETE FROM vanished WHERE uri = ? RETURNING identity", song.uri) { $0.integer(0) }
+                let old = try connection.rows("DELETE FROM vanished WHERE uri = ? RETURNING identity", song.uri) {
+                    $0.integer(0)
+                }
                 if old.contains(where: { $0 != song.identity }) { try Self.noteArrival(song, now: now, on: connection) }
-                return try connection.rows("SELECT added FROM song_history WHERE uri = ?", song.uri) { $0.timestamp(0) }.first ?? now
+                return try connection.rows("SELECT added FROM song_history WHERE uri = ?", song.uri) { $0.timestamp(0) }
+                    .first ?? now
             }
         }
     }
@@ -85,14 +88,24 @@ public actor HistoryRepository {
                 SELECT identity, uri, came, EXISTS (SELECT * FROM sticker WHERE type = 'song' AND subject = uri) FROM arrival
                 WHERE EXISTS (SELECT * FROM vanished WHERE identity = arrival.identity)
                 """
-            ) { arrivals[$0.integer(0), default: []].append(.init(uri: $0.uri(1), came: $0.integer(2), hasStickers: $0.flag(3))) }
+            ) {
+                arrivals[$0.integer(0), default: []].append(
+                    .init(uri: $0.uri(1), came: $0.integer(2), hasStickers: $0.flag(3)))
+            }
             var findings = Findings()
             for (identity, arrivals) in arrivals {
                 let departures = try connection.rows(
-                    "SELECT uri, added, came, went, is_displaced FROM vanished JOIN song_history USING (uri) WHERE identity = ?", identity
-                ) { MoveMatcher.Departure(uri: $0.uri(0), added: $0.timestamp(1), came: $0.integer(2), went: $0.integer(3), isDisplaced: $0.flag(4)) }
+                    "SELECT uri, added, came, went, is_displaced FROM vanished JOIN song_history USING (uri) WHERE identity = ?",
+                    identity
+                ) {
+                    MoveMatcher.Departure(
+                        uri: $0.uri(0), added: $0.timestamp(1), came: $0.integer(2), went: $0.integer(3),
+                        isDisplaced: $0.flag(4))
+                }
                 let matcher = MoveMatcher(departures: departures, arrivals: arrivals, round: round)
-                findings.moves += matcher.pairs.map { Move(from: $0.uri, to: $1, added: $0.added, isDisplaced: $0.isDisplaced) }
+                findings.moves += matcher.pairs.map {
+                    Move(from: $0.uri, to: $1, added: $0.added, isDisplaced: $0.isDisplaced)
+                }
                 findings.weighed += matcher.candidates
             }
             return findings
@@ -106,7 +119,9 @@ public actor HistoryRepository {
         try database.write { connection in
             var stickers: [(song: SongURI, name: Text, value: Text)] = []
             for move in findings.moves {
-                stickers += try connection.rows("DELETE FROM sticker WHERE type = 'song' AND subject = ? RETURNING name, value", move.from) {
+                stickers += try connection.rows(
+                    "DELETE FROM sticker WHERE type = 'song' AND subject = ? RETURNING name, value", move.from
+                ) {
                     (move.to, $0.text(0), $0.text(1))
                 }
                 try connection.run("DELETE FROM vanished WHERE uri = ?", move.from)
@@ -114,11 +129,16 @@ public actor HistoryRepository {
                     try connection.run("UPDATE song_history SET added = ? WHERE uri = ?", now, move.from)
                 } else {
                     try connection.run("DELETE FROM song_history WHERE uri = ?", move.from)
-                    try connection.run("INSERT OR REPLACE INTO forwarding VALUES (?, ?)", Self.forwardingKey(move.from), move.to)
+                    try connection.run(
+                        "INSERT OR REPLACE INTO forwarding VALUES (?, ?)", Self.forwardingKey(move.from), move.to)
                 }
             }
-            for (song, name, value) in stickers { try connection.run("INSERT OR IGNORE INTO sticker VALUES ('song', ?, ?, ?)", song, name, value) }
-            for move in findings.moves { try connection.run("UPDATE song_history SET added = ? WHERE uri = ?", move.added, move.to) }
+            for (song, name, value) in stickers {
+                try connection.run("INSERT OR IGNORE INTO sticker VALUES ('song', ?, ?, ?)", song, name, value)
+            }
+            for move in findings.moves {
+                try connection.run("UPDATE song_history SET added = ? WHERE uri = ?", move.added, move.to)
+            }
             for uri in findings.weighed { try connection.run("DELETE FROM arrival WHERE uri = ?", uri) }
             guard endsRound else { return }
             // An update that has found nothing writes nothing.
@@ -137,7 +157,10 @@ public actor HistoryRepository {
         try database.read { connection in
             try uris.map { uri in
                 var names = [uri]
-                while let next = try connection.rows("SELECT new FROM forwarding WHERE old = ?", Self.forwardingKey(names[names.count - 1]), map: { $0.uri(0) }).first,
+                while let next = try connection.rows(
+                    "SELECT new FROM forwarding WHERE old = ?", Self.forwardingKey(names[names.count - 1]),
+                    map: { $0.uri(0) }
+                ).first,
                     !names.contains(next)
                 {
                     names.append(next)
@@ -150,13 +173,16 @@ public actor HistoryRepository {
     private static func forwardingKey(_ uri: SongURI) -> Text { Text(bytes: Folding.ignoringCase(uri.text.bytes.span)) }
 
     private static func noteArrival(_ song: Sighting, now: Timestamp, on connection: Connection) throws {
-        try connection.run("INSERT OR REPLACE INTO arrival VALUES (?, ?, (SELECT number FROM round), ?)", song.uri, song.identity, now)
+        try connection.run(
+            "INSERT OR REPLACE INTO arrival VALUES (?, ?, (SELECT number FROM round), ?)", song.uri, song.identity, now)
         try connection.run("DELETE FROM forwarding WHERE old = ?", forwardingKey(song.uri))
     }
 
     private static func noteDeparture(_ song: Sighting, isDisplaced: Bool, on connection: Connection) throws {
-        let came = try connection.rows("DELETE FROM arrival WHERE uri = ? RETURNING came", song.uri) { $0.integer(0) }.first
+        let came = try connection.rows("DELETE FROM arrival WHERE uri = ? RETURNING came", song.uri) { $0.integer(0) }
+            .first
         try connection.run(
-            "INSERT OR REPLACE INTO vanished VALUES (?, ?, ?, (SELECT number FROM round), ?)", song.uri, song.identity, came ?? 0, isDisplaced)
+            "INSERT OR REPLACE INTO vanished VALUES (?, ?, ?, (SELECT number FROM round), ?)", song.uri, song.identity,
+            came ?? 0, isDisplaced)
     }
 }

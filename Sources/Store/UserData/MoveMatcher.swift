@@ -28,7 +28,9 @@ struct MoveMatcher {
         self.departures = departures
         // A file that has only now come outranks a copy that was made before its original went.
         let new = arrivals.filter { $0.came == round }
-        let (earliest, hasJustGone) = (departures.map(\.came).min() ?? 0, departures.contains { $0.went == round && !$0.isDisplaced })
+        let (earliest, hasJustGone) = (
+            departures.map(\.came).min() ?? 0, departures.contains { $0.went == round && !$0.isDisplaced }
+        )
         self.arrivals = !new.isEmpty ? new : arrivals.filter { hasJustGone && $0.came > earliest && !$0.hasStickers }
         candidates = self.arrivals.map(\.uri)
         pair { $0.went == round }
@@ -40,8 +42,11 @@ struct MoveMatcher {
     private mutating func pair(where isEligible: (Departure) -> Bool) {
         for depth in (0...arrivals.reduce(0) { max($0, $1.uri.components.count) }).reversed() {
             let origins = Dictionary(grouping: departures.filter(isEligible)) { Array($0.uri.components.suffix(depth)) }
-            let found = Dictionary(grouping: arrivals) { Array($0.uri.components.suffix(depth)) }.compactMap { tail, targets in
-                origins[tail].flatMap { $0.count == 1 && targets.count == 1 && Self.canBe($0[0], targets[0]) ? ($0[0], targets[0].uri) : nil }
+            let found = Dictionary(grouping: arrivals) { Array($0.uri.components.suffix(depth)) }.compactMap {
+                tail, targets in
+                origins[tail].flatMap {
+                    $0.count == 1 && targets.count == 1 && Self.canBe($0[0], targets[0]) ? ($0[0], targets[0].uri) : nil
+                }
             }
             let (from, to) = (Set(found.map(\.0.uri)), Set(found.map(\.1)))
             departures.removeAll { from.contains($0.uri) }
