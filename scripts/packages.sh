@@ -36,6 +36,7 @@
         "flac program flac"
         "ncmpcpp program ncmpcpp"
         "openssl program openssl"
+        "procps program pgrep"
         "tmux program tmux"
         "pulseaudio program pulseaudio"
         "pulseaudio-utils program parec"

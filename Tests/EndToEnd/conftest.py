@@ -4,6 +4,7 @@ import pytest
 from harness.disk import Disk, compile_faults
 from harness.editors import write_home
 from harness.server import Server
+from harness.songs import write_song
 from harness.sources import CommandLine, Drive, write_drive
 
 
@@ -34,6 +35,14 @@ def reader(shared_server):
     """As `client`, but quicker, for a test that changes nothing beyond its own connection."""
     with closing(shared_server.connect()) as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def album(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("album")
+    for track in (1, 2, 3):
+        write_song(folder / f"{track}.flac", seconds=0.1, album="Tides", title=f"Wave {track}", track=str(track))
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -9,59 +9,10 @@ from contextlib import closing
 
 import pytest
 from harness.client import Ack
+from harness.history import assert_keepsakes, files, start_with_keepsakes, update
 from harness.server import Server
 from harness.songs import write_song
 from harness.waiting import wait_until
-
-
-@pytest.fixture(scope="module")
-def album(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("album")
-    for track in (1, 2, 3):
-        write_song(folder / f"{track}.flac", seconds=0.1, album="Tides", title=f"Wave {track}", track=str(track))
-    return folder
-
-
-def update(client, *arguments, command="update"):
-    client(command, *arguments)
-    client.wait_for_scan()
-
-
-def files(client):
-    return client("listall").values("file")
-
-
-def backdate(server):
-    """Makes every Added date one that no later scan could give."""
-    with closing(sqlite3.connect(server.home / ".local/share/rondo/user.db")) as database, database:
-        database.execute("UPDATE song_history SET added = 1000000000")
-    for index in (server.home / ".local/share/rondo").glob("index.db*"):
-        index.unlink()
-
-
-def start_with_keepsakes(server, album, *settings):
-    shutil.copytree(album, server.music / "old")
-    shutil.copyfile(album / "1.flac", server.music / "stays.flac")
-    configuration = server.configure(*settings)
-    server.start(configuration)
-    server.stop()
-    backdate(server)
-    client = server.start(configuration)
-    client("add", "old")
-    client("sticker", "set", "song", "old/2.flac", "rating", 8)
-    client("playlistadd", "mix", "old/2.flac")
-    return client
-
-
-def assert_keepsakes(client, folder, *, queued=True):
-    song = f"{folder}/2.flac"
-    assert client("sticker", "find", "song", "", "rating") == [("file", song), ("sticker", "rating=8")]
-    assert client("lsinfo", song).values("Added") == ["2001-09-09T01:46:40Z"]
-    assert client("listplaylistinfo", "mix").values("Title") == ["Wave 2"]
-    assert client("listplaylist", "mix").values("file") == [song]
-    queue = client("playlistinfo")
-    assert queue.values("file") == ([f"{folder}/{track}.flac" for track in (1, 2, 3)] if queued else [])
-    assert len(queue.values("Title")) == len(queue.values("file"))
 
 
 def test_a_renamed_folder_keeps_everything_also_after_a_restart(server, album):
@@ -186,71 +137,6 @@ def test_a_damaged_index_is_rebuilt_with_everything(server, album):
     wait_until(lambda: "damaged" in server.log, "the damage to be noticed")
     client.wait_for_scan()
     assert_keepsakes(client, "old")
-
-
-def ratings(client):
-    reply = client("sticker", "find", "song", "", "rating")
-    return dict(zip(reply.values("file"), reply.values("sticker"), strict=True))
-
-
-def start_with_twins(server, album):
-    (server.music / "a").mkdir()
-    for name in ("x.flac", "y.flac"):
-        shutil.copy2(album / "1.flac", server.music / "a" / name)
-    client = server.start(server.configure())
-    client("sticker", "set", "song", "a/x.flac", "rating", 1)
-    client("sticker", "set", "song", "a/y.flac", "rating", 2)
-    return client
-
-
-def test_identical_files_that_move_together_keep_their_own_stickers(server, album):
-    client = start_with_twins(server, album)
-    (server.music / "a").rename(server.music / "b")
-    update(client)
-    assert ratings(client) == {"b/x.flac": "rating=1", "b/y.flac": "rating=2"}
-
-
-def test_identical_files_are_not_guessed_at(server, album):
-    client = start_with_twins(server, album)
-    (server.music / "a/x.flac").rename(server.music / "a/p.flac")
-    (server.music / "a/y.flac").rename(server.music / "a/q.flac")
-    update(client)
-    assert (files(client), ratings(client)) == (["a/p.flac", "a/q.flac"], {})
-    (server.music / "a/p.flac").rename(server.music / "a/x.flac")
-    update(client)
-    assert ratings(client) == {"a/x.flac": "rating=1"}
-
-
-def test_a_deleted_twin_leaves_the_other_alone(server, album):
-    client = start_with_twins(server, album)
-    client("sticker", "set", "song", "a/x.flac", "note", "mine")
-    (server.music / "a/x.flac").unlink()
-    update(client)
-    assert client("sticker", "list", "song", "a/y.flac").values("sticker") == ["rating=2"]
-
-
-def test_a_move_never_overwrites_the_stickers_of_its_destination(server, album):
-    client = start_with_keepsakes(server, album)
-    client("sticker", "set", "song", "old/3.flac", "rating", 3)
-    client("sticker", "set", "song", "old/2.flac", "note", "mine")
-    (server.music / "old/3.flac").unlink()
-    update(client)
-    (server.music / "old/2.flac").rename(server.music / "old/3.flac")
-    update(client)
-    assert client("sticker", "list", "song", "old/3.flac").values("sticker") == ["note=mine", "rating=3"]
-
-
-def test_untagged_files_of_one_length_are_told_apart(server):
-    write_song(server.music / "first.flac", seconds=0.1)
-    write_song(server.music / "second.flac", seconds=0.1, silent=True)
-    client = server.start(server.configure())
-    client("sticker", "set", "song", "first.flac", "rating", 1)
-    client("sticker", "set", "song", "second.flac", "rating", 2)
-    (server.music / "first.flac").rename(server.music / "renamed.flac")
-    (server.music / "second.flac").unlink()
-    os.utime(write_song(server.music / "third.flac", seconds=0.1, silent=True), (5, 5))
-    update(client)
-    assert ratings(client) == {"renamed.flac": "rating=1"}
 
 
 def test_playlists_from_windows_and_macos_find_their_songs(server, album):

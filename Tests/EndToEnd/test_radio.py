@@ -150,6 +150,12 @@ def test_a_stream_with_no_icy_headers_is_rejoined_until_it_repeats(listener, web
     assert (len(heard), listener.error) == ((5 + 4) * 48000 * 4, None)
 
 
+def test_a_stream_with_no_icy_headers_is_tried_again_after_a_refusal(listener, web, flac):
+    other = ffmpeg("-i", flac, "-ss", 1, "-f", "flac", "-")
+    answers = [answer(200, flac.read_bytes()), answer(503), *[answer(200, other)] * 9]
+    assert (len(listener.hear(web.add("/live", in_turn(answers)))), listener.error) == ((5 + 4) * 48000 * 4, None)
+
+
 def test_a_station_that_falls_silent_is_rejoined(radio, web, mp3):
     play(radio, web.add("/live", in_turn([station(mp3[:20000], b"One"), station(mp3, b"Two")])))
     wait_for_song(radio, Title="Two")

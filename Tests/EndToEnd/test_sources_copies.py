@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from harness.server import RONDO, Server
 from harness.sources import DEMO, ENCORE, LIVE, OPENING, CommandLine, Drive
+from harness.waiting import wait_until
 from mutagen.flac import FLAC
 
 
@@ -26,17 +27,17 @@ def update(client):
     return sorted(client("listall").values("file"))
 
 
-def test_a_copy_cut_short_has_no_final_name_and_resumes(server, client, drive):
+def test_a_copy_cut_short_has_no_final_name_and_resumes(server, client, drive, disk):
     os.truncate(drive.original(DEMO), 4 << 20)
-    finished = drive.copy(OPENING).stat().st_ino
-    # A pipe in the temporary file's place holds the copier in mid-file.
-    temporary = drive.data / "copy.partial"
-    os.mkfifo(temporary)
+    finished, temporary = drive.copy(OPENING).stat().st_ino, drive.data / "copy.partial"
+    server.stop()
+    server.environment["DISK_STALLS"] = str(temporary)
+    client = server.start(server.configure())
     client("import", DEMO, "copy")
-    with temporary.open("rb") as pipe:
-        assert pipe.read(4) == b"fLaC"
-        assert client("sources").values("job") == ["copying"]
-        server.stop(signal.SIGKILL)
+    wait_until(lambda: temporary.exists() and temporary.stat().st_size, "the copy to begin")
+    assert client("sources").values("job") == ["copying"]
+    server.stop(signal.SIGKILL)
+    del server.environment["DISK_STALLS"]
     assert drive.copies() == [OPENING, ENCORE]
 
     server.start(server.configure())
@@ -59,6 +60,37 @@ def test_a_vanished_original_never_deletes_its_copy(client, drive, lose):
     lose(drive.original(ENCORE))
     assert update(client) == [OPENING, ENCORE]
     assert drive.copy(ENCORE).read_bytes() == content
+
+
+def test_an_original_that_has_become_junk_does_not_replace_its_copy(client, drive):
+    content = drive.original(ENCORE).read_bytes()
+    drive.original(ENCORE).write_text("This file is only available online")
+    update(client)
+    assert drive.copy(ENCORE).read_bytes() == content
+
+
+def test_an_emptied_source_keeps_its_copies(client, drive):
+    drive.take_away()
+    drive.folder.mkdir()
+    (drive.folder / "desktop.ini").touch()
+    assert update(client) == drive.copies() == [OPENING, ENCORE]
+    assert client("sources").values("state") == ["offline"]
+
+
+def test_an_ignored_file_is_hidden_though_it_has_a_copy(client, drive):
+    (drive.original(LIVE) / ".mpdignore").write_text("02*\n")
+    assert update(client) == [OPENING]
+
+
+@pytest.mark.parametrize("keeps_time", [True, False])
+def test_an_import_and_its_copies_follow_a_renamed_folder(client, drive, keeps_time):
+    client("sticker", "set", "song", ENCORE, "rating", 5)
+    drive.original("cloud/Archive").rename(drive.original("cloud/Old"))
+    renamed = [uri.replace("Archive", "Old") for uri in (OPENING, ENCORE)]
+    if not keeps_time:
+        os.utime(drive.original(renamed[1]), (5, 5))
+    assert update(client) == drive.copies() == renamed
+    assert client("sticker", "get", "song", renamed[1], "rating").values("sticker") == ["rating=5"]
 
 
 def test_a_renamed_original_moves_its_copy(client, drive):

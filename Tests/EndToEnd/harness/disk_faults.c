@@ -1,6 +1,7 @@
 // Preloaded into the server, to fail and to watch its writes and syncs under the folder $DISK.
 //
 // The file $DISK_CONTROL holds the struct below, and is shared with the test. Each sync adds a line to $DISK_SYNCS.
+// The first write to the file $DISK_STALLS never returns.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -56,8 +57,16 @@ static int sync_file(int file, int (*real)(int)) {
 
 int fsync(int file) { return sync_file(file, REAL(fsync)); }
 int fdatasync(int file) { return sync_file(file, REAL(fdatasync)); }
-ssize_t write(int file, const void *bytes, size_t size) { return FAILS(file) ? -1 : REAL(write)(file, bytes, size); }
 int rename(const char *from, const char *to) { return fails(to) ? -1 : REAL(rename)(from, to); }
+
+ssize_t write(int file, const void *bytes, size_t size) {
+    char path[PATH_MAX];
+    if (fails(path_of(file, path))) return -1;
+    ssize_t count = REAL(write)(file, bytes, size);
+    const char *stalled = getenv("DISK_STALLS");
+    while (stalled && strcmp(path, stalled) == 0) pause();
+    return count;
+}
 
 ssize_t pwrite64(int file, const void *bytes, size_t size, off64_t offset) {
     return FAILS(file) ? -1 : REAL(pwrite64)(file, bytes, size, offset);
