@@ -37,7 +37,7 @@ extension Client {
     private func nextRequestLine() async throws -> ArraySlice<UInt8> {
         // Lines that have arrived already are served without waiting, which would leave the others no turn.
         lineCount += 1
-        if lineCount % 16 == 0, socket.hasInput { await Task.yield() }
+        if lineCount % 16 == 0 { await Task.yield() }
         let line = try await socket.nextLine()
         guard let first = line.first, first.isLetter, first == first.lowercasedASCII else { throw ConnectionEnded() }
         return line

@@ -106,6 +106,16 @@ def test_clients_that_vanish_leave_nothing_behind(server, client, raw):
     assert client.queue() == ["top.flac"]
 
 
+def test_a_hang_up_that_arrives_with_a_request_is_noticed(server, client):
+    before = sockets(server)
+    leaving = server.connect(server.runtime / "mpd/socket")
+    server.signal(signal.SIGSTOP)
+    leaving.send("idle")
+    leaving.close()
+    server.signal(signal.SIGCONT)
+    wait_until(lambda: sockets(server) == before, "its socket to be closed")
+
+
 def test_pictures_that_nobody_reads_do_not_fill_the_memory(server, client):
     (server.music / "cover.png").write_bytes(cover := os.urandom(12 << 20))
     cap_memory(server, 1536 << 20)

@@ -43,13 +43,17 @@ final class LineSocket {
         // An idling phone that leaves the network would otherwise keep its connection for ever.
         file.enable(SO_KEEPALIVE, at: SOL_SOCKET)
         readable = DispatchSource.makeReadSource(fileDescriptor: file.descriptor, queue: EventLoop.queue)
-        readable.setEventHandler(handler: EventLoop.handler { [weak self] in self?.receive() })
+        readable.setEventHandler(
+            handler: EventLoop.handler { [weak self] in
+                self?.receive()
+                // After a hang-up, Dispatch may never report room for the reply.
+                if self?.writable != nil { self?.transmit() }
+                self?.waiter.take()?.resume()
+            })
         // Dispatch must let go of the descriptor before it is closed.
         readable.setCancelHandler { @Sendable [file] in withExtendedLifetime(file) {} }
         readable.activate()
     }
-
-    var hasInput: Bool { !input.isEmpty }
 
     /// Without its line feed and trailing blanks. Lines that arrived before the peer stopped sending are still served.
     func nextLine() async throws -> ArraySlice<UInt8> {
@@ -66,7 +70,8 @@ final class LineSocket {
             searched = input.count
             guard input.count <= Self.maximumLineSize else { throw LineTooLong() }
             if isInputOver { break }
-            if await lingerForInput() { continue }
+            // Dispatch reports a hang-up only once, however much is left to read before the end.
+            if await lingerForInput() || receive() { continue }
             setReading(true)
             let start = ContinuousClock.now
             await withCheckedContinuation { waiter = $0 }
@@ -118,7 +123,9 @@ final class LineSocket {
         return isChatty
     }
 
-    private func receive() {
+    /// Returns whether there was anything new: bytes, their end, or an error.
+    @discardableResult
+    private func receive() -> Bool {
         let count = recv(file.descriptor, &Self.scratch, Self.scratch.count, 0)
         if count > 0 {
             input += Self.scratch[..<count]
@@ -126,10 +133,12 @@ final class LineSocket {
         } else if count == 0 {
             isInputOver = true
             setReading(false)
-        } else if errno != EAGAIN, errno != EINTR {
+        } else if errno == EAGAIN {
+            return false
+        } else if errno != EINTR {
             close()
         }
-        waiter.take()?.resume()
+        return true
     }
 
     private func setReading(_ shouldRead: Bool) {
