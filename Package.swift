@@ -55,8 +55,9 @@ let storage: [Target] = [
     .target(name: "CICU", linkerSettings: [.linkedLibrary("icuuc"), .linkedLibrary("icui18n")]),
     systemLibrary("CPCRE2", pkgConfig: "libpcre2-8", apt: "libpcre2-dev"),
     systemLibrary("CSQLite", pkgConfig: "sqlite3", apt: "libsqlite3-dev"),
+    systemLibrary("CLZ4", pkgConfig: "liblz4", apt: "liblz4-dev"),
     .target(name: "Matching", dependencies: ["Model", "CICU", "CPCRE2"]),
-    .target(name: "Store", dependencies: ["Matching", "Model", "Platform", "CSQLite"]),
+    .target(name: "Store", dependencies: ["Matching", "Model", "Platform", "CLinux", "CLZ4", "CSQLite"]),
     .testTarget(name: "StoreTests", dependencies: ["Matching", "Store"]),
 ]
 
@@ -95,6 +96,11 @@ if Context.environment["RONDO_FUZZ"] != nil, let rondo = package.targets.first(w
             exclude: ["Inputs", "ReplayTests.swift"]),
     ]
 }
+
+// With its runtime inside, the program needs no toolchain to run, and starts sooner.
+package.targets.first { $0.name == "rondo" }?.linkerSettings = [
+    .unsafeFlags(["-static-stdlib"], .when(configuration: .release))
+]
 
 for target in package.targets where target.type != .system {
     target.swiftSettings = [.treatAllWarnings(as: .error), .enableUpcomingFeature("NonisolatedNonsendingByDefault")]

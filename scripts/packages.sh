@@ -13,6 +13,7 @@
         "pkg-config program pkg-config"
 
         "libsqlite3-dev module sqlite3"
+        "liblz4-dev module liblz4"
         "libicu-dev module icu-i18n"
         "libpcre2-dev module libpcre2-8"
         "libtag1-dev module taglib"

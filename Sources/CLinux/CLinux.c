@@ -70,6 +70,10 @@ void rondo_name_thread(const char *name) { prctl(PR_SET_NAME, name); }
 
 void rondo_trim_heap(void) { malloc_trim(0); }
 
+const void *rondo_find(const void *bytes, size_t size, const void *needle, size_t needle_size) {
+    return memmem(bytes, size, needle, needle_size);
+}
+
 bool rondo_parse_time(const char *text, const char *format, time_t *result) {
     struct tm fields = {.tm_mday = 1};
     const char *end = strptime(text, format, &fields);

@@ -10,6 +10,9 @@ static inline int rondo_bind_blob(sqlite3_stmt *statement, int index, const void
     return sqlite3_bind_blob64(statement, index, size ? bytes : "", size, SQLITE_TRANSIENT);
 }
 
+// The count takes a lock that all connections share, for each allocation.
+static inline int rondo_stop_counting_memory(void) { return sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); }
+
 // sqlite3_db_config is variadic.
 static inline int rondo_allow_reset(sqlite3 *connection, int allow) {
     return sqlite3_db_config(connection, SQLITE_DBCONFIG_RESET_DATABASE, allow, NULL);

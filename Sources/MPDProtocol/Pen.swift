@@ -23,8 +23,10 @@ struct Pen {
     }
 
     /// Seconds with three decimals.
-    mutating func put(_ duration: Duration) {
-        let milliseconds = duration.microseconds.magnitude / 1000
+    mutating func put(_ duration: Duration) { put(microseconds: duration.microseconds) }
+
+    mutating func put(microseconds: Int64) {
+        let milliseconds = microseconds.magnitude / 1000
         put(number: Int(milliseconds / 1000))
         put(".")
         put(UInt(milliseconds % 1000), digits: 3)
@@ -46,18 +48,22 @@ struct Pen {
         let year = (dayOfEra - dayOfEra / 1460 + dayOfEra / 36524 - dayOfEra / 146_096) / 365
         let dayOfYear = dayOfEra - (365 * year + year / 4 - year / 100)
         let month = (5 * dayOfYear + 2) / 153
-        put(400 * era + year + month / 10, digits: 4)
-        put("-")
-        put((month + 2) % 12 + 1, digits: 2)
-        put("-")
-        put(dayOfYear - (153 * month + 2) / 5 + 1, digits: 2)
-        put("T")
-        put(seconds / 3600, digits: 2)
-        put(":")
-        put(seconds / 60 % 60, digits: 2)
-        put(":")
-        put(seconds % 60, digits: 2)
-        put("Z")
+        let (century, yearOfCentury) = (400 * era + year + month / 10).quotientAndRemainder(dividingBy: 100)
+        var pen = self
+        defer { self = pen }
+        @inline(__always) func put(_ number: UInt, then separator: Unicode.Scalar? = nil) {
+            let (tens, ones) = UInt8(truncatingIfNeeded: number).quotientAndRemainder(dividingBy: 10)
+            pen.put(byte: 0x30 &+ tens)
+            pen.put(byte: 0x30 &+ ones)
+            if let separator { pen.put(separator) }
+        }
+        put(century)
+        put(yearOfCentury, then: "-")
+        put((month + 2) % 12 + 1, then: "-")
+        put(dayOfYear - (153 * month + 2) / 5 + 1, then: "T")
+        put(seconds / 3600, then: ":")
+        put(seconds / 60 % 60, then: ":")
+        put(seconds % 60, then: "Z")
     }
 
     @inline(__always) mutating func field(_ key: StaticString, value: (inout Pen) -> Void) {

@@ -21,10 +21,10 @@ extension Reply {
             if let modified = song.modified { pen.field("Last-Modified") { $0.put(time: modified) } }
             if let added = song.added { pen.field("Added") { $0.put(time: added) } }
             if let format = song.format { pen.field("Format") { $0.put(format) } }
-            song.forEachValue(of: tags) { pen.field(named: $0.protocolName, $1) }
-            if let duration = song.duration {
-                pen.field("Time") { $0.put(number: Int(duration.roundedSeconds)) }
-                pen.field("duration") { $0.put(duration) }
+            song.forEachValue(of: tags) { tag, value in pen.field(tag.key) { $0.put(value) } }
+            if let microseconds = song.microseconds {
+                pen.field("Time") { $0.put(number: Int((microseconds / 500_000 + 1) / 2)) }
+                pen.field("duration") { $0.put(microseconds: microseconds) }
             }
         }
     }

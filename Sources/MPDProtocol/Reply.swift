@@ -21,6 +21,10 @@ public struct Reply: Sendable {
         if storage.count > kept { storage = [] }
     }
 
+    public mutating func append(_ other: Reply) {
+        write(atMost: other.count) { $0.put(other.storage.span.extracting(first: other.count)) }
+    }
+
     public mutating func line(_ text: StaticString) {
         write(atMost: Self.shortLine) { pen in
             pen.put(text: text)

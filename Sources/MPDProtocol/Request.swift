@@ -54,7 +54,9 @@ extension ArraySlice<UInt8> {
     /// Takes the text between the quote at the front and its twin. A backslash protects the byte after it.
     mutating func takeQuoted() -> [UInt8]? {
         let quote = popFirst()
-        var value: [UInt8] = []
+        let plain = prefix { $0 != quote && $0 != "\\" }
+        var value = Array(plain)
+        self = self[plain.endIndex...]
         while let byte = popFirst() {
             if byte == quote { return value }
             guard let literal = byte == "\\" ? popFirst() : byte else { break }

@@ -72,16 +72,17 @@ extension Client {
             await fetchRemotePlaylists(namedIn: playlistLines.map { list[$0] })
             await takeTurn()
         }
-        defer { (listResult, fetchedPlaylists) = (nil, [:]) }
+        defer { (listResult, fetchedPlaylists, foreseenSongs) = (nil, [:], [:]) }
         var failure: (any Error)?
         do {
             var rest = list[...]
             while let end = rest.firstLineFeed {
+                if draft != nil, step.index % Self.foreseenLines == 0 { await foreseeSongs(in: rest) }
                 try await run(rest[..<end])
                 rest = rest[(end + 1)...]
                 if step.index == lastEdit {
                     // What follows only reads, so it can be streamed while others have the turn.
-                    listResult = state
+                    (listResult, foreseenSongs) = (state, [:])
                     try await commit()
                 }
                 if marksEachReply { reply.line("list_OK") }

@@ -88,7 +88,7 @@ public final class Server {
         timeoutWatch = Task {
             var deadline: ContinuousClock.Instant? = .now + settings.connectionTimeout
             while let next = deadline {
-                try? await Task.sleep(until: next)
+                try? await sleep(until: next)
                 let now = ContinuousClock.now
                 let active = clients.values.filter { !$0.isIdle }
                 let deadlines = active.map { ($0.socket.waitingSince ?? now) + settings.connectionTimeout }
@@ -103,7 +103,7 @@ public final class Server {
     func trimHeapSoon() {
         if heapTrim != nil { return }
         heapTrim = Task {
-            try? await Task.sleep(for: .seconds(2))
+            try? await sleep(for: .seconds(2))
             heapTrim = nil
             try? await runBlocking { rondo_trim_heap() }
         }

@@ -15,7 +15,7 @@ public struct ByteWriter {
 
     public mutating func write(_ data: ArraySlice<UInt8>) {
         write(data.count)
-        bytes.append(contentsOf: data)
+        data.withUnsafeBufferPointer { bytes += $0 }
     }
 
     public mutating func write(_ text: Text) { write(text.bytes[...]) }

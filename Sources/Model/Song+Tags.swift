@@ -29,8 +29,9 @@ extension Song {
         while offset < bytes.count {
             let (raw, start) = (bytes[offset], offset + 3)
             offset = start + Int(bytes[offset + 1]) + Int(bytes[offset + 2]) << 8
-            if wanted.rawValue &>> raw & 1 != 0, let tag = Tag(rawValue: raw),
-                try matches(tag, bytes.extracting(start..<offset))
+            // Every record has been checked for unknown tags.
+            if wanted.rawValue &>> raw & 1 != 0,
+                try matches(unsafeBitCast(raw, to: Tag.self), bytes.extracting(start..<offset))
             {
                 return true
             }

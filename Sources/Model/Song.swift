@@ -83,9 +83,10 @@ public struct Song: Equatable, Sendable {
 
     private func validate() throws(MalformedRecord) {
         guard packed.count >= Layout.size else { throw MalformedRecord() }
+        let bytes = packed.span
         var offset = tagsOffset
-        while offset + 3 <= packed.count, Tag(rawValue: packed[offset]) != nil {
-            offset += 3 + Int(load(UInt16.self, at: offset + 1))
+        while offset + 3 <= bytes.count, bytes[offset] < Tag.count {
+            offset += 3 + Int(bytes[offset + 1]) + Int(bytes[offset + 2]) << 8
         }
         guard offset == packed.count else { throw MalformedRecord() }
     }
@@ -128,10 +129,10 @@ public struct Song: Equatable, Sendable {
     @inlinable public var fileLength: Duration? { time(at: Layout.length) }
 
     /// How long the song plays.
-    @inlinable public var duration: Duration? {
-        (number(at: Layout.end) ?? number(at: Layout.length)).map {
-            .microseconds(max(0, $0 &- (number(at: Layout.start) ?? 0)))
-        }
+    @inlinable public var duration: Duration? { microseconds.map { .microseconds($0) } }
+    /// The same, without `Duration`'s slow arithmetic.
+    @inlinable public var microseconds: Int64? {
+        (number(at: Layout.end) ?? number(at: Layout.length)).map { max(0, $0 &- (number(at: Layout.start) ?? 0)) }
     }
 
     @inlinable public var format: AudioFormat? {

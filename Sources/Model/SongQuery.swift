@@ -25,7 +25,7 @@ public struct SongOrder: Equatable, Sendable {
         fileprivate var head: UInt64 {
             switch self {
             case .number(let number): UInt64(bitPattern: number) ^ 1 << 63
-            case .text(let text): (0..<8).reduce(0) { $0 << 8 | UInt64($1 < text.bytes.count ? text.bytes[$1] : 0) }
+            case .text(let text): text.bytes.span.sortingHead
             }
         }
     }

@@ -6,8 +6,10 @@ public struct StableHash: Sendable {
 
     public init(_ bytes: [UInt8]) { add(bytes) }
 
-    public mutating func add(_ bytes: [UInt8]) {
-        for byte in bytes { add(byte: byte) }
+    public mutating func add(_ bytes: [UInt8]) { add(span: bytes.span) }
+
+    public mutating func add(span bytes: Span<UInt8>) {
+        for index in bytes.indices { add(byte: bytes[index]) }
         add(byte: 0)
     }
 

@@ -7,7 +7,9 @@
     case musicBrainzArtistID, musicBrainzAlbumID, musicBrainzAlbumArtistID, musicBrainzTrackID
     case musicBrainzReleaseTrackID, musicBrainzWorkID, musicBrainzReleaseGroupID
 
-    @usableFromInline static let names: [Text] = [
+    static var count: UInt8 { musicBrainzReleaseGroupID.rawValue + 1 }
+
+    @usableFromInline static let names: [StaticString] = [
         "Artist", "ArtistSort", "Album", "AlbumSort", "AlbumArtist", "AlbumArtistSort", "Title", "TitleSort",
         "Track", "Name", "Genre", "Mood", "Date", "OriginalDate", "Composer", "ComposerSort", "Performer",
         "Conductor", "Work", "Movement", "MovementNumber", "ShowMovement", "Ensemble", "Location", "Grouping",
@@ -23,7 +25,8 @@
     }
 
     /// The spelling on the wire.
-    @inlinable public var protocolName: Text { Self.names[Int(rawValue)] }
+    @inlinable public var key: StaticString { Self.names[Int(rawValue)] }
+    public var protocolName: Text { Text(key.description) }
 
     public var isMusicBrainzID: Bool { rawValue >= Tag.musicBrainzArtistID.rawValue }
 

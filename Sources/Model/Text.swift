@@ -60,6 +60,13 @@ extension Span<UInt8> {
         return difference == 0
     }
 
+    /// The first bytes as a number that sorts as the text does, except that different texts can be equal in it.
+    @inlinable public var sortingHead: UInt64 {
+        var head: UInt64 = 0
+        for index in 0..<8 { head = head << 8 | UInt64(index < count ? self[index] : 0) }
+        return head
+    }
+
     @inlinable public var isASCII: Bool {
         var bits: UInt8 = 0
         for index in indices { bits |= self[index] }

@@ -26,16 +26,35 @@ public final class Latch<Value: Sendable>: Sendable {
     /// Nil if the time runs out.
     @discardableResult
     public func wait(atMost patience: Duration) async -> Value? {
-        await withCheckedContinuation { continuation in
+        // Unlike `asyncAfter`, a timer that is cancelled wakes nobody.
+        let timer = DispatchSource.makeTimerSource(queue: timerQueue)
+        defer { timer.cancel() }
+        return await withCheckedContinuation { continuation in
             state.withLock { state in
+                defer { timer.activate() }
                 if let value = state.value { return continuation.resume(returning: value) }
                 state.lastTicket += 1
                 state.waiting[state.lastTicket] = continuation
-                DispatchQueue.global().asyncAfter(deadline: .now() + patience.seconds) {
-                    [weak self, ticket = state.lastTicket] in
+                timer.schedule(deadline: .now() + patience.seconds)
+                timer.setEventHandler { @Sendable [weak self, ticket = state.lastTicket] in
                     self?.state.withLock { $0.waiting.removeValue(forKey: ticket)?.resume(returning: nil) }
                 }
             }
         }
     }
 }
+
+private let timerQueue = DispatchQueue(label: "rondo.timers")
+
+/// Throws if the task is cancelled. `Task.sleep` would use Dispatch's global queues; see `SharedThreads`.
+public func sleep(for duration: Duration) async throws {
+    let cancellation = Latch<Void>()
+    await withTaskCancellationHandler {
+        await cancellation.wait(atMost: duration)
+    } onCancel: {
+        cancellation.open(with: ())
+    }
+    try Task.checkCancellation()
+}
+
+public func sleep(until instant: ContinuousClock.Instant) async throws { try await sleep(for: instant - .now) }

@@ -129,7 +129,7 @@ public final class Partition {
             positionSaver.take()?.cancel()
         } else if positionSaver == nil {
             positionSaver = Task { [weak self] in
-                while (try? await Task.sleep(for: Self.positionInterval)) != nil { await self?.change { _ in } }
+                while (try? await sleep(for: Self.positionInterval)) != nil { await self?.change { _ in } }
             }
         }
     }

@@ -61,7 +61,7 @@ public struct PlayQueue: Sendable {
             entries.move(range, to: destination)
             changed = min(range.lowerBound, destination)..<max(range.upperBound, destination + range.count)
         }
-        unsavedEdits.append(edit)
+        unsavedEdits.append(merging: edit)
         isTouched = true
         history.append((version + 1, changed))
         if history.count > Self.rememberedChanges { mergeOldChanges() }
@@ -100,6 +100,16 @@ public struct PlayQueue: Sendable {
             }
         }
         return entries.elements(in: entries.indices)
+    }
+}
+
+extension [QueueEdit] {
+    /// Songs that a command list adds one by one are stored in runs, which are short enough to be cheap to copy.
+    fileprivate mutating func append(merging edit: QueueEdit) {
+        guard case .replace(let place, let new) = edit, place.isEmpty, case .replace(let range, let entries) = last,
+            place.lowerBound == range.lowerBound + entries.count, entries.count + new.count <= 32
+        else { return append(edit) }
+        self[count - 1] = .replace(range, with: entries + new)
     }
 }
 

@@ -23,6 +23,7 @@ do {
         try command.run()
     case .serve(let settings):
         let launch = try Launch(settings, environment: environment)
+        SharedThreads.install()
         Task { @EventLoop in
             do {
                 try await Application(launch).run()

@@ -75,7 +75,7 @@ INDEX_DAMAGE = {
     **FILE_DAMAGE,
     "folders": lambda file: wipe_page(file, "folder"),
     "albums": lambda file: wipe_page(file, "album"),
-    "records": lambda file: execute(file, "UPDATE song SET record = x'FF'"),
+    "records": lambda file: execute(file, "UPDATE song_pack SET records = x'FF'"),
     "words": lambda file: wipe_page(file, "song_words_data"),
     "word lists": lambda file: execute(file, "DELETE FROM song_words_data WHERE id > 10"),
     "trigrams": lambda file: execute(file, "UPDATE album_trigrams_data SET block = x'FFFFFFFFFFFFFFFF'"),

@@ -28,7 +28,7 @@ import Testing
 
         mutating func songs(in folder: SongURI) -> [Song] {
             let shared = values() + pick([[], [TagValue(.album, "Dusk")]])
-            return (0..<pick([0, 1, 4, 12])).map { index in
+            return (0..<pick([0, 1, 4, 4, 12, 12, 70])).map { index in
                 let metadata = Metadata(tags: shared + values(), length: .seconds(index))
                 return Song(Song.Fields(uri: folder.appending("\(index).flac"), metadata: metadata))
             }
@@ -51,6 +51,39 @@ import Testing
                         isNegated: pick([false, false, false, true])))
             }
         }
+    }
+
+    /// Is full after one entry.
+    private struct TinyBatch: Batch {
+        var entries: [LibraryEntry] = []
+        var size: Int { entries.count << 30 }
+
+        mutating func add(_ entry: LibraryEntry) { entries.append(entry) }
+    }
+
+    @Test(arguments: UInt64(0)..<4, [true, false])
+    func aFolderListsTheSameInBatchesOfAnySize(seed: UInt64, isRecursive: Bool) async throws {
+        var dice = Dice(random: SeededGenerator(seed: seed))
+        let shelf = try await Shelf(
+            Dice.folders.flatMap { dice.songs(in: $0) + [song("\($0.appending("last.flac"))")] })
+        for folder in Dice.folders {
+            let listing = shelf.songs.entries(at: folder, isRecursive: isRecursive)
+            var entries: [LibraryEntry] = []
+            try await listing.forEachBatch(TinyBatch()) { entries += exchange(&$0.entries, with: []) }
+            #expect(try await entries == listing.allEntries() && !entries.isEmpty)
+        }
+    }
+
+    @Test func aSearchUnderWayFindsASongThatHasShiftedInItsAlbum() async throws {
+        let albums = (0..<4).map { song("\($0)/b.flac", [.album: "Dusk", .title: "Ebb"]) }
+        let shelf = try await Shelf(albums)
+        let query = SongQuery(.text(TextCondition(.tag(.title), .contains, "Ebb")))
+        var found: [LibraryEntry] = []
+        try await shelf.songs.songs(matching: query).forEachBatch(TinyBatch()) { batch in
+            found += exchange(&batch.entries, with: [])
+            try await shelf.store([song("3/a.flac", [.album: "Dusk"]), albums[3]])
+        }
+        #expect(found == albums.map { .song($0) })
     }
 
     @Test(arguments: UInt64(0)..<12) func searchesAndCountsEqualBruteForce(seed: UInt64) async throws {
@@ -77,6 +110,10 @@ import Testing
                 filter.wordQueries.isEmpty ? found == expected : ordered.filter(found.contains) == expected, "\(filter)"
             )
             try #require(found.count == expected.count)
+            let start = dice.pick(Array(0...found.count))
+            let window = start..<start + dice.pick([0, 1, 20])
+            try #require(
+                try await shelf.find(SongQuery(filter, window: window))[...] == found[window: window], "\(filter)")
 
             let tag = dice.pick(Dice.tags)
             var counts: [Text: Int] = [:]
@@ -87,9 +124,9 @@ import Testing
             }
             let tally = try await shelf.songs.tally(filter, by: [tag])
             try #require(
-                tally.groups.map(\.value) == counts.keys.sorted()
-                    && tally.groups.allSatisfy { counts[$0.value] == $0.songs }, "\(filter)")
-            try #require(tally.playTime == expected.reduce(.zero) { $0 + ($1.duration ?? .zero) })
+                tally.groups.map { Text(bytes: tally.value(of: $0)) } == counts.keys.sorted()
+                    && tally.groups.allSatisfy { counts[Text(bytes: tally.value(of: $0))] == $0.songs }, "\(filter)")
+            try #require(tally.total.playTime == expected.reduce(.zero) { $0 + ($1.duration ?? .zero) })
         }
     }
 }

@@ -44,7 +44,7 @@ private final class PipeDevice: OutputDevice {
         // The command usually ends before it is started again. One that lingers may have work left, but if it never
         // ended, each stop would leave another behind.
         guard exit.wait(timeout: .now() + 1) == .timedOut else { return }
-        DispatchQueue.global().asyncAfter(deadline: .now() + graceSeconds) { [child, exit] in
+        DispatchQueue(label: "rondo.pipe").asyncAfter(deadline: .now() + graceSeconds) { [child, exit] in
             if exit.wait(timeout: .now()) == .timedOut { child.kill() }
         }
     }

@@ -32,6 +32,13 @@ void rondo_name_thread(const char *name);
 /// Gives the allocator's free pages back to the system.
 void rondo_trim_heap(void);
 
+/// Has `take` called with each job for Swift's global executor, which is then to pass it to `rondo_run_job`.
+void rondo_take_global_jobs(void (*take)(void *job));
+void rondo_run_job(void *job);
+
+/// memmem.
+const void *rondo_find(const void *bytes, size_t size, const void *needle, size_t needle_size);
+
 /// Reads all of `text` by a strptime format, in UTC unless it gives an offset. Returns whether it matched.
 bool rondo_parse_time(const char *text, const char *format, time_t *result);
 

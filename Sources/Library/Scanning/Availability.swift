@@ -49,11 +49,8 @@ extension Library {
         guard top.isRoot else {
             return try await songs.paths.entries(in: top).contains { !$0.path.name.hasPrefix(".") }
         }
-        var isFound = false
-        try await songs.entries(at: .root, isRecursive: false).forEachBatch { [music] batch in
-            isFound =
-                isFound || batch.map(\.uri).contains { music.source(holding: $0) == nil && !$0.text.hasPrefix(".") }
+        return try await songs.entries(at: .root, isRecursive: false).allEntries().map(\.uri).contains {
+            music.source(holding: $0) == nil && !$0.text.hasPrefix(".")
         }
-        return isFound
     }
 }

@@ -82,7 +82,7 @@ struct FolderReader: Sendable {
         for file in previous?.files ?? [] {
             known[file.song.uri.name] = FolderContent.File(song: file.song, stamp: file.stamp)
         }
-        content.files = known.filter { listing.keeps($0.key) }.map(\.value)
+        content.files = known.filter { listing.keeps($0.key) && listing.audioFiles[$0.key] == nil }.map(\.value)
         content.rejected = previous?.rejected.filter { listing.keeps($0.key) } ?? [:]
         content.playlists = previous?.playlists.filter { listing.keeps($0.key) } ?? [:]
         for (name, file) in listing.playlists { content.playlists[name] = file.status.modified }

@@ -159,7 +159,7 @@ public final class Updater {
         retry =
             retry
             ?? Task { [delay = retryDelay] in
-                try? await Task.sleep(for: delay)
+                try? await sleep(for: delay)
                 enqueue(UpdateRequest(scope: .everything, dropped: Array(droppedOnRetry), isSilent: true))
                 (retry, droppedOnRetry, retryDelay) = (nil, [], min(delay * 2, Self.retryDelays.upperBound))
             }

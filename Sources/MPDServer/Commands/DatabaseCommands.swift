@@ -23,19 +23,28 @@ let databaseCommands: [Command] = [
 
 extension Client {
     /// The library's songs for the filter, order and window in `arguments`.
-    func search(_ arguments: inout Arguments, folding: TextCondition.Folding) async throws -> Listing {
+    func search(_ arguments: inout Arguments, folding: TextCondition.Folding) throws -> Listing {
         var query = try arguments.takeQuery(folding: folding)
         if folding != .none { query.filter = query.filter.widened() }
-        return try await library.songs.songs(matching: query)
+        return library.songs.songs(matching: query)
     }
 
     /// Without `tags`, only the names.
-    fileprivate func send(_ listing: consuming Listing, tags: TagSet?) async throws {
-        try await listing.forEachBatch { batch in
-            try await stream(batch) { $0.entry($1, tags: tags) }
+    fileprivate func send(_ listing: Listing, tags: TagSet?) async throws {
+        try await listing.forEachBatch(WrittenEntries(tags: tags)) { batch in
+            reply.append(batch.reply)
+            batch.reply.truncate(to: 0)
             try await pace()
         }
     }
+}
+
+private struct WrittenEntries: Batch {
+    let tags: TagSet?
+    var reply = Reply()
+
+    var size: Int { reply.count }
+    mutating func add(_ entry: LibraryEntry) { reply.entry(entry, tags: tags) }
 }
 
 @EventLoop private func count(_ arguments: inout Arguments, _ client: Client, folding: TextCondition.Folding)
@@ -45,9 +54,9 @@ extension Client {
     let filter = arguments.isEmpty ? .everything : try Filter(arguments: arguments.takeAll(), folding: folding)
     let tally = try await client.library.songs.tally(
         folding == .none ? filter : filter.widened(), by: group.map { [$0] } ?? [])
-    guard let group else { return client.reply.totals(songs: tally.songs, playTime: tally.playTime) }
+    guard let group else { return client.reply.totals(songs: tally.total.songs, playTime: tally.total.playTime) }
     try await client.stream(tally.groups) { reply, counted in
-        reply.field(named: group.protocolName, counted.value.bytes[...])
+        reply.field(group.key, tally.value(of: counted))
         reply.totals(songs: counted.songs, playTime: counted.playTime)
     }
 }
@@ -64,7 +73,7 @@ extension Client {
     var position = -1
     try await client.stream(tally.groups) { reply, group in
         if group.depth == 0 { position += 1 }
-        if window.contains(position) { reply.field(named: tags[group.depth].protocolName, group.value.bytes[...]) }
+        if window.contains(position) { reply.field(tags[group.depth].key, tally.value(of: group)) }
     }
 }
 

@@ -3,8 +3,20 @@ import Model
 
 /// Everything that the index derives from an album's songs.
 struct AlbumDocument {
+    private struct Slot {
+        let tag: Tag
+        let value: Text
+        let isIdentifier: Bool
+        var line = 0
+        var words: [UInt8] = []
+
+        func holds(_ tag: Tag, _ other: Span<UInt8>) -> Bool { self.tag == tag && other.equals(value.bytes.span) }
+    }
+
+    let lines: ValueLines
+    let identifiers: ValueLines
+    /// The values in `lines`, for the trigrams.
     let text: [UInt8]
-    let identifiers: [UInt8]
     let valueTokens: [UInt8]
     /// For each song, the columns of `song_words`.
     let words: [[Text]]
@@ -13,8 +25,8 @@ struct AlbumDocument {
 
     init(_ songs: [Song]) {
         // What the song before had at each place. Neighbours mostly repeat it, and then there is nothing to do.
-        var earlier: [(tag: Tag, value: Text, words: [UInt8])] = []
-        var (text, identifiers, valueTokens) = ([UInt8](), [UInt8](), [UInt8]())
+        var earlier: [Slot] = []
+        var (lines, identifiers, text, valueTokens) = (ValueLines(), ValueLines(), [UInt8](), [UInt8]())
         var varying: TagSet = []
         var words: [[Text]] = []
         for song in songs {
@@ -22,18 +34,26 @@ struct AlbumDocument {
             var place = 0
             song.forEachValue(of: .all) { tag, value in
                 let column = WordQuery.tags.firstIndex(of: tag)
-                let old = place < earlier.count ? earlier[place] : nil
-                if old.map({ $0.tag == tag && $0.value.bytes.span.equals(value) }) != true {
+                if place < earlier.count, earlier[place].holds(tag, value) {
+                    let line = earlier[place].line
+                    if earlier[place].isIdentifier { identifiers.share(line) } else { lines.share(line) }
+                } else {
                     let folded = Folding.ignoringAccents(value)
-                    if tag.isMusicBrainzID, Self.couldBeIdentifier(folded) {
-                        identifiers.append(line: folded)
+                    var new = Slot(
+                        tag: tag, value: Text(value),
+                        isIdentifier: tag.isMusicBrainzID && Self.couldBeIdentifier(folded))
+                    if new.isIdentifier {
+                        new.line = identifiers.append(folded, tag: tag, place: words.count)
                     } else {
-                        text.append(line: folded)
+                        new.line = lines.append(folded, tag: tag, place: words.count)
+                        text += folded
+                        text.append(0x0A)
                     }
                     Self.appendToken(for: tag, folded: folded, to: &valueTokens)
-                    let new = (tag, Text(value), column == nil ? [] : Folding.spacedWords(in: folded))
-                    if old == nil { earlier.append(new) } else { earlier[place] = new }
-                    if !words.isEmpty { varying.formUnion([TagSet(tag: tag), TagSet(tag: old?.tag ?? tag)]) }
+                    if column != nil { new.words = Folding.spacedWords(in: folded) }
+                    if place == earlier.count { earlier.append(new) }
+                    if !words.isEmpty { varying.formUnion(TagSet(tag: tag).union(TagSet(tag: earlier[place].tag))) }
+                    earlier[place] = new
                 }
                 if let column { columns[column].bytes += earlier[place].words }
                 place += 1
@@ -43,7 +63,7 @@ struct AlbumDocument {
             words.append(columns)
         }
         (self.text, self.identifiers, self.valueTokens, self.varying) = (text, identifiers, valueTokens, varying)
-        self.words = words
+        (self.lines, self.words) = (lines, words)
         let shared = earlier.filter { !varying.has($0.tag) }.map { TagValue($0.tag, $0.value) }
         let length = songs.reduce(Duration.zero) { $0 + ($1.duration ?? .zero) }
         summary = Song(Song.Fields(uri: .root, metadata: Metadata(tags: shared, length: length)))
@@ -62,12 +82,5 @@ struct AlbumDocument {
 
     static func couldBeIdentifier(_ folded: [UInt8]) -> Bool {
         folded.allSatisfy { $0.isDigit || $0 == "-" || (0x61...0x66).contains($0) }
-    }
-}
-
-extension [UInt8] {
-    fileprivate mutating func append(line: [UInt8]) {
-        self += line
-        append(0x0A)
     }
 }

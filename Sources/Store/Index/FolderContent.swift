@@ -1,4 +1,3 @@
-import Matching
 import Model
 
 /// All that a scan found in one folder, apart from its subfolders.
@@ -56,34 +55,11 @@ extension Connection {
         }.first
     }
 
-    func song(_ uri: SongURI) throws -> (id: Int, song: Song)? {
-        guard !uri.isAbsolute else { return nil }
-        return try rows(
-            "SELECT id, record FROM song WHERE folder = (SELECT id FROM folder WHERE path = ?) AND name = ?",
-            uri.parent, uri.name
-        ) { ($0.integer(0), try $0.song(1)) }.first
-    }
-
-    func song(withID id: Int) throws -> Song? {
-        try rows("SELECT record FROM song WHERE id = ?", id) { try $0.song(0) }.first
-    }
-
-    func forEachSong(in album: AlbumID, matching matcher: SongMatcher?, _ body: (_ id: Int, Song) throws -> Void) throws
-    {
-        let ids = SongID.all(in: album)
-        var scratch = Song.blank
-        try forEachRow("SELECT id, record FROM song WHERE id BETWEEN ? AND ?", ids.lowerBound, ids.upperBound) { row in
-            let id = row.integer(0)
-            guard let matcher else { return try body(id, row.song(1)) }
-            if id % 64 == 0 { try matcher.checkTime() }
-            try row.load(1, into: &scratch)
-            if try matcher.matches(scratch) { try body(id, scratch) }
-        }
-    }
-
     func files(in folder: FolderRow) throws -> [(id: Int, file: FolderContent.File)] {
-        try rows("SELECT id, record, stamp FROM song WHERE folder = ? ORDER BY id", folder.id) { row in
-            var file = FolderContent.File(song: try row.song(1), stamp: row.integer(2))
+        var reader = SongReader(self)
+        return try rows("SELECT id, stamp FROM song WHERE folder = ? ORDER BY id", folder.id) { row in
+            guard let song = try reader.song(withID: row.integer(0)) else { throw MalformedRecord() }
+            var file = FolderContent.File(song: song, stamp: row.integer(1))
             file.isHidden = row.integer(0) < 0
             return (row.integer(0), file)
         }
@@ -96,9 +72,4 @@ extension Connection {
         ) { ($0.uri(0).name, $0.timestamp(1)) }
         return Dictionary(pairs) { first, _ in first }
     }
-}
-
-extension Song {
-    /// To load rows into.
-    static let blank = Song(uri: .root)
 }

@@ -26,10 +26,10 @@ enum IndexSchema {
         -- The id is the album's, followed by 20 bits for the place in it. A file that a cue sheet stands for
         -- is in no album and has a negative id.
         CREATE TABLE song (
-            id INTEGER PRIMARY KEY, folder INTEGER NOT NULL, name TEXT NOT NULL, stamp INTEGER NOT NULL,
-            record BLOB NOT NULL
-        ) STRICT;
-        CREATE INDEX song_by_name ON song (folder, name);
+            folder INTEGER, name TEXT, id INTEGER NOT NULL, stamp INTEGER NOT NULL, PRIMARY KEY (folder, name)
+        ) STRICT, WITHOUT ROWID;
+        -- The records of the songs whose ids differ only in their last 4 bits; the other bits are this id.
+        CREATE TABLE song_pack (id INTEGER PRIMARY KEY, records BLOB NOT NULL) STRICT;
 
         CREATE TABLE playlist_file (
             sort_key BLOB PRIMARY KEY, path TEXT NOT NULL, modified INTEGER NOT NULL
@@ -40,9 +40,9 @@ enum IndexSchema {
             folder INTEGER, name TEXT, stamp INTEGER NOT NULL, PRIMARY KEY (folder, name)
         ) STRICT, WITHOUT ROWID;
 
-        -- An album's distinct values, folded. MusicBrainz ids would swamp the trigrams, so they stand apart.
-        CREATE TABLE album_text (id INTEGER PRIMARY KEY, text TEXT NOT NULL) STRICT;
-        CREATE TABLE album_identifiers (id INTEGER PRIMARY KEY, text TEXT NOT NULL) STRICT;
+        -- An album's `ValueLines`. MusicBrainz ids would swamp the trigrams, so they stand apart.
+        CREATE TABLE album_text (id INTEGER PRIMARY KEY, lines BLOB NOT NULL) STRICT;
+        CREATE TABLE album_identifiers (id INTEGER PRIMARY KEY, lines BLOB NOT NULL) STRICT;
 
         -- All three get text that ICU has already folded, since FTS5's own tokenizers miss many accents.
         CREATE VIRTUAL TABLE song_words USING fts5(
@@ -69,6 +69,10 @@ enum SongID {
 
     static func all(in album: AlbumID) -> ClosedRange<Int> { album << placeBits...(album + 1) << placeBits - 1 }
     static func album(of song: Int) -> AlbumID { song >> placeBits }
+    static func pack(of song: Int) -> Int { song >> SongPack.placeBits }
+    static func packs(in album: AlbumID) -> ClosedRange<Int> {
+        pack(of: all(in: album).lowerBound)...pack(of: all(in: album).upperBound)
+    }
 }
 
 /// Bytes whose order is the library's: in each folder its songs, then its playlists, then its subfolders.

@@ -11,6 +11,8 @@ struct IndexWriter {
 
     init(_ connection: Connection) { self.connection = connection }
 
+    var albumsWritten: Int { removedDocuments.count + addedDocuments.count }
+
     mutating func store(_ content: FolderContent) throws {
         let folder = try createdFolder(content.uri)
         try connection.run(
@@ -51,8 +53,12 @@ struct IndexWriter {
 
     private mutating func storeSongs(_ files: Files, in folder: FolderRow) throws -> Bool {
         var old: [AlbumID: Files] = [:]
-        for (id, file) in try connection.files(in: folder) where !file.isHidden {
-            old[SongID.album(of: id), default: []].append(file)
+        for (id, file) in try connection.files(in: folder) {
+            if file.isHidden {
+                try removeSongs([file], packs: SongID.pack(of: id)...SongID.pack(of: id), in: folder)
+            } else {
+                old[SongID.album(of: id), default: []].append(file)
+            }
         }
         var ids: [[UInt8]: AlbumID] = [:]
         try connection.forEachRow(
@@ -64,13 +70,12 @@ struct IndexWriter {
         for (key, files) in try Self.albums(of: files.filter { !$0.isHidden }, in: folder) {
             if let id = ids[key], old[id] == files { old[id] = nil } else { changed.append((key, files)) }
         }
-        for (id, files) in old { try removeAlbum(id, files: files) }
+        for (id, files) in old { try removeAlbum(id, files: files, in: folder) }
         for (key, files) in changed { try addAlbum(ids[key], key: key, files: files, in: folder) }
 
-        try connection.run("DELETE FROM song WHERE folder = ? AND +id < 0", folder.id)
         for file in files where file.isHidden {
-            let lowest = try connection.rows("SELECT min(id) FROM song") { $0.integer(0) }.first ?? 0
-            try addSong(file, id: min(lowest, 0) - 1, in: folder)
+            let lowest = try connection.integer("SELECT min(id) FROM song_pack") ?? 0
+            try addSongs([file], from: (min(lowest, 0) - 1) << SongPack.placeBits, in: folder)
         }
         return !old.isEmpty || !changed.isEmpty
     }
@@ -92,9 +97,8 @@ struct IndexWriter {
         return albums.sorted { $0.key.lexicographicallyPrecedes($1.key) }
     }
 
-    private mutating func removeAlbum(_ id: AlbumID, files: Files) throws {
-        let songs = SongID.all(in: id)
-        try connection.run("DELETE FROM song WHERE id BETWEEN ? AND ?", songs.lowerBound, songs.upperBound)
+    private mutating func removeAlbum(_ id: AlbumID, files: Files, in folder: FolderRow) throws {
+        try removeSongs(files, packs: SongID.packs(in: id), in: folder)
         try connection.run("DELETE FROM album WHERE id = ?", id)
         try connection.run("DELETE FROM album_text WHERE id = ?", id)
         try connection.run("DELETE FROM album_identifiers WHERE id = ?", id)
@@ -108,17 +112,28 @@ struct IndexWriter {
             "INSERT INTO album VALUES (?, ?, ?, ?, ?)",
             oldID, Int(document.varying.rawValue), files.count, document.summary.packed, key)
         let id = connection.lastInsertedID
-        try connection.run("INSERT INTO album_text VALUES (?, ?)", id, Text(bytes: document.text))
-        if !document.identifiers.isEmpty {
-            try connection.run("INSERT INTO album_identifiers VALUES (?, ?)", id, Text(bytes: document.identifiers))
+        try connection.run("INSERT INTO album_text VALUES (?, ?)", id, document.lines.bytes)
+        if !document.identifiers.bytes.isEmpty {
+            try connection.run("INSERT INTO album_identifiers VALUES (?, ?)", id, document.identifiers.bytes)
         }
-        for (songID, file) in zip(SongID.all(in: id), files) { try addSong(file, id: songID, in: folder) }
+        try addSongs(files, from: SongID.all(in: id).lowerBound, in: folder)
         addedDocuments.append((id, document))
     }
 
-    private func addSong(_ file: FolderContent.File, id: Int, in folder: FolderRow) throws {
-        try connection.run(
-            "INSERT INTO song VALUES (?, ?, ?, ?, ?)", id, folder.id, file.song.uri.name, file.stamp, file.song.packed)
+    private func addSongs(_ files: Files, from first: Int, in folder: FolderRow) throws {
+        for (id, file) in zip(first..., files) {
+            try connection.run("INSERT INTO song VALUES (?, ?, ?, ?)", folder.id, file.song.uri.name, id, file.stamp)
+        }
+        for (id, files) in zip(SongID.pack(of: first)..., files.batches(of: SongPack.capacity)) {
+            try connection.run("INSERT INTO song_pack VALUES (?, ?)", id, SongPack.packing(files.map(\.song)))
+        }
+    }
+
+    private func removeSongs(_ files: Files, packs: ClosedRange<Int>, in folder: FolderRow) throws {
+        for file in files {
+            try connection.run("DELETE FROM song WHERE folder = ? AND name = ?", folder.id, file.song.uri.name)
+        }
+        try connection.run("DELETE FROM song_pack WHERE id BETWEEN ? AND ?", packs.lowerBound, packs.upperBound)
     }
 
     private func storePlaylists(of content: FolderContent, in folder: FolderRow) throws -> Bool {

@@ -17,7 +17,7 @@ struct NameResolver {
             guard candidates.contains(name) || candidates.count == 1 else { return nil }
             found = found.appending(candidates.count == 1 ? candidates[0] : name)
         }
-        return try connection.song(found)?.song
+        return try connection.song(found)
     }
 
     private mutating func names(in uri: SongURI) throws -> [[UInt8]: [Text]] {

@@ -3,7 +3,7 @@ import Model
 
 public struct NoSuchFolder: Error {}
 
-/// Narrows a filter down to the albums that can hold a match, and puts them in order.
+/// Narrows a filter down to the songs that can match, and puts their albums in order.
 struct SearchPlanner {
     /// So few albums are tested sooner than another index is asked.
     private static let fewAlbums = 16
@@ -13,15 +13,15 @@ struct SearchPlanner {
     private let connection: Connection
     private let filter: Filter
     let matcher: SongMatcher
-    /// For each widened term, the bm25 score of the songs that match by words. Lower is better.
-    private var scores: [Text: [(song: Int, score: Double)]] = [:]
+    /// For each widened term, the songs that match by words and their bm25 scores. Lower is better.
+    private var scores: [Text: [(Int, Double)]] = [:]
 
     init(_ filter: Filter, on connection: Connection) throws {
         self.connection = connection
         matcher = try SongMatcher(filter)
         self.filter = filter
         for case .base(let uri) in filter.conjuncts.filter(\.isBase).prefix(1) where !uri.isRoot {
-            guard try connection.folder(uri)?.isListed == true || connection.song(uri) != nil else {
+            guard try connection.folder(uri)?.isListed == true || connection.songID(uri) != nil else {
                 throw NoSuchFolder()
             }
         }
@@ -35,8 +35,8 @@ struct SearchPlanner {
     }
 
     /// Nil if any album can hold a match.
-    func candidates() throws -> Set<AlbumID>? {
-        var result: Set<AlbumID>?
+    func candidates() throws -> Candidates? {
+        var result: Candidates?
         for part in filter.conjuncts.sorted(by: { $0.isEquality && !$1.isEquality }) {
             try matcher.checkTime()
             guard let albums = try candidates(for: part) else { continue }
@@ -46,42 +46,39 @@ struct SearchPlanner {
         return result
     }
 
-    func albumsInLibraryOrder() throws -> [AlbumID] {
+    /// In library order.
+    func candidates(in order: Derived<AlbumOrder>) throws -> [Candidate] {
         guard let candidates = try candidates() else {
-            return try connection.rows("SELECT id FROM album ORDER BY sort_key") { $0.integer(0) }
+            return try order.value(on: connection).albums.map { Candidate(album: $0) }
         }
-        if candidates.count <= 1 { return Array(candidates) }
-        let list = Text("[" + candidates.map(String.init).joined(separator: ",") + "]")
-        return try connection.rows(
-            "SELECT id FROM album WHERE id IN (SELECT value FROM json_each(?)) ORDER BY +sort_key", list
-        ) { $0.integer(0) }
+        if candidates.count <= 1 { return candidates.map { Candidate(album: $0, places: $1) } }
+        return try order.value(on: connection).sorted(candidates)
     }
 
-    /// Each album ranks as its best matching song. Those that match no words follow, and ties keep library order.
-    func albumsByRank() throws -> [AlbumID] {
-        let albums = try albumsInLibraryOrder()
-        if scores.isEmpty { return albums }
-        let candidates = Set(albums)
-        var totals: [Int: Double] = [:]
-        for text in scores.keys.sorted() {
-            for (song, score) in scores[text] ?? [] where candidates.contains(SongID.album(of: song)) {
-                totals[song, default: 0] += score
-            }
-        }
+    /// Each album ranks as its best matching song. Those that match no words follow, and ties keep their order.
+    func ranked(_ candidates: [Candidate]) throws -> [Candidate] {
+        if scores.isEmpty || candidates.count <= 1 { return candidates }
+        let terms = scores.sorted { $0.key < $1.key }.map(\.value)
+        let totals =
+            terms.count == 1
+            ? terms[0] : Dictionary(terms.joined(), uniquingKeysWith: +).sorted { $0.key < $1.key }.map { ($0, $1) }
         let wordsSuffice = if case .text = filter.conjuncts[0] { filter.conjuncts.count == 1 } else { false }
-        var best: [AlbumID: Double] = [:]
-        for (song, score) in totals where score < best[SongID.album(of: song), default: .infinity] {
-            if try wordsSuffice || connection.song(withID: song).map({ try matcher.matches($0) }) == true {
-                best[SongID.album(of: song)] = score
+        let positions = Dictionary(uniqueKeysWithValues: zip(candidates.map(\.album), 0...))
+        var best = [Double](repeating: .infinity, count: candidates.count)
+        var reader = SongReader(connection)
+        for (song, score) in totals {
+            guard let position = positions[SongID.album(of: song)], score < best[position] else { continue }
+            if try wordsSuffice || reader.song(withID: song).map({ try matcher.matches($0) }) == true {
+                best[position] = score
             }
         }
-        return albums.map { (id: $0, score: best[$0] ?? .infinity) }.sorted { $0.score < $1.score }.map(\.id)
+        return zip(best, candidates).sorted { $0.0 < $1.0 }.map(\.1)
     }
 
-    private func candidates(for part: Filter) throws -> Set<AlbumID>? {
+    private func candidates(for part: Filter) throws -> Candidates? {
         switch part {
         case .base(let uri) where !uri.isRoot:
-            guard let folder = try connection.folder(uri) else { return try album(ofSong: uri) }
+            guard let folder = try connection.folder(uri) else { return try song(uri) }
             return try albums(
                 "SELECT id FROM album WHERE sort_key > ? AND sort_key < ?", folder.key.bytes, folder.key.start(of: .end)
             )
@@ -92,13 +89,13 @@ struct SearchPlanner {
         }
     }
 
-    private func candidates(for condition: TextCondition) throws -> Set<AlbumID>? {
+    private func candidates(for condition: TextCondition) throws -> Candidates? {
         let needle = Folding.ignoringAccents(condition.value.bytes.span)
         if needle.isEmpty { return nil }
         let tags: [Tag]
         switch condition.subject {
         case .uri where condition.comparison == .equals && condition.folding == .none:
-            return try album(ofSong: SongURI(condition.value))
+            return try song(SongURI(condition.value))
         case .uri: return nil
         case .tag(let tag): tags = tag.withFallbacks
         case .anyTag: tags = Tag.allCases
@@ -111,39 +108,46 @@ struct SearchPlanner {
             }
             return try albums("SELECT rowid FROM album_values WHERE album_values MATCH ?", Text(bytes: tokens))
         }
-        var found = try albums(containing: needle)
-        if tags.contains(where: \.isMusicBrainzID), AlbumDocument.couldBeIdentifier(needle) {
-            found.formUnion(try albums("SELECT id FROM album_identifiers WHERE instr(text, ?)", Text(bytes: needle)))
+        var found = try songs(containing: needle, in: TagSet(tags: tags))
+        if condition.matchesWords { for (song, _) in scores[condition.value] ?? [] { found.add(song: song) } }
+        return found
+    }
+
+    private func songs(containing needle: [UInt8], in tags: TagSet) throws -> Candidates {
+        var found = Candidates()
+        // FTS5 reads its query up to the first zero byte, and no tag holds one.
+        if needle.contains(0) { return found }
+        func search(_ row: Row) {
+            found.add(row.withBytes(1) { ValueLines.places(in: $0, containing: needle, in: tags) }, of: row.integer(0))
         }
-        if condition.matchesWords {
-            found.formUnion((scores[condition.value] ?? []).lazy.map { SongID.album(of: $0.song) })
+        let bounds = needle.indices.filter { needle[$0] & 0xC0 != 0x80 } + [needle.count]
+        let trigrams = zip(bounds, bounds.dropFirst(3)).map { needle[$0..<$1] }
+        if trigrams.isEmpty {
+            try connection.forEachRow("SELECT id, lines FROM album_text", body: search)
+        } else {
+            let step = (trigrams.count + Self.maximumTerms - 1) / Self.maximumTerms
+            let terms = stride(from: 0, to: trigrams.count, by: step).map {
+                Text(bytes: trigrams[$0]).quotedForFTS + " "
+            }
+            try connection.forEachRow(
+                """
+                SELECT id, lines FROM album_trigrams CROSS JOIN album_text ON id = album_trigrams.rowid
+                WHERE album_trigrams MATCH ?
+                """, terms.reduce("", +), body: search)
+        }
+        if AlbumDocument.couldBeIdentifier(needle), tags.tags.contains(where: \.isMusicBrainzID) {
+            try connection.forEachRow("SELECT id, lines FROM album_identifiers", body: search)
         }
         return found
     }
 
-    private func albums(containing needle: [UInt8]) throws -> Set<AlbumID> {
-        let bounds = needle.indices.filter { needle[$0] & 0xC0 != 0x80 } + [needle.count]
-        let trigrams = zip(bounds, bounds.dropFirst(3)).map { needle[$0..<$1] }
-        if trigrams.isEmpty { return try albums("SELECT id FROM album_text WHERE instr(text, ?)", Text(bytes: needle)) }
-        // FTS5 reads its query up to the first zero byte, and no tag holds one.
-        if needle.contains(0) { return [] }
-        let step = (trigrams.count + Self.maximumTerms - 1) / Self.maximumTerms
-        let match = stride(from: 0, to: trigrams.count, by: step).map { Text(bytes: trigrams[$0]).quotedForFTS + " " }
-            .reduce("", +)
-        return try albums(
-            """
-            SELECT id FROM album_trigrams CROSS JOIN album_text ON id = album_trigrams.rowid
-            WHERE album_trigrams MATCH ? AND instr(album_text.text, ?)
-            """, match, Text(bytes: needle))
+    private func song(_ uri: SongURI) throws -> Candidates {
+        guard let id = try connection.songID(uri), id >= 0 else { return [:] }
+        return [SongID.album(of: id): Places(id)]
     }
 
-    private func album(ofSong uri: SongURI) throws -> Set<AlbumID> {
-        guard let id = try connection.song(uri)?.id, id >= 0 else { return [] }
-        return [SongID.album(of: id)]
-    }
-
-    private func albums<each Value: Bindable>(_ sql: StaticString, _ values: repeat each Value) throws -> Set<AlbumID> {
-        Set(try connection.rows(sql, repeat each values) { $0.integer(0) })
+    private func albums<each Value: Bindable>(_ sql: StaticString, _ values: repeat each Value) throws -> Candidates {
+        Candidates(try connection.rows(sql, repeat each values) { ($0.integer(0), .all) }) { first, _ in first }
     }
 }
 

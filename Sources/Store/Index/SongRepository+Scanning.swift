@@ -53,16 +53,19 @@ extension SongRepository {
     /// Returns whether clients can see a difference.
     @discardableResult
     public func store(_ contents: [FolderContent], removing removed: [SongURI] = []) throws -> Bool {
-        try database.write { connection in
+        let written: Int? = try database.write { connection in
             var writer = IndexWriter(connection)
             for content in contents { try writer.store(content) }
             for uri in removed { try writer.removeFolder(uri) }
-            guard try writer.finish() else { return false }
+            guard try writer.finish() else { return nil }
+            try connection.beginGeneration()
             try connection.setProperty("settled", to: false)
             try connection.setProperty(
                 "changed", to: max(Timestamp.now, connection.property("changed") { $0.timestamp(0) } ?? 0))
-            return true
+            return writer.albumsWritten
         }
+        albumsWritten += written ?? 0
+        return written != nil
     }
 
     /// `root` is the music folder, if the scan has covered all of it.
@@ -72,7 +75,25 @@ extension SongRepository {
             // Clients reload only when this grows, and may have looked earlier in the same second.
             if hasChanged { try connection.run("UPDATE property SET value = value + 1 WHERE name = 'changed'") }
         }
+        // A search works without this, so a full disk need not fail the scan.
+        try? mergeTextIndexes()
         try database.read { $0.releaseMemory() }
+    }
+
+    /// Each commit leaves FTS5 another segment to search. Merging rewrites them all, so it waits for enough changes.
+    private func mergeTextIndexes() throws {
+        guard albumsWritten > 0,
+            try database.read({ try $0.integer("SELECT count(*) FROM album") }) ?? 0 <= 4 * albumsWritten
+        else { return }
+        albumsWritten = 0
+        try database.write {
+            try $0.runScript(
+                """
+                INSERT INTO song_words (song_words) VALUES ('optimize');
+                INSERT INTO album_trigrams (album_trigrams) VALUES ('optimize');
+                INSERT INTO album_values (album_values) VALUES ('optimize')
+                """)
+        }
     }
 
     /// Throws if SQLite or FTS5 finds a fault.

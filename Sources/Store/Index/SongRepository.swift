@@ -17,6 +17,10 @@ public actor SongRepository {
     let searchers: ReaderPool
     let readers: ReaderPool
     private let origin: Text
+    private let albumOrder = Derived { try AlbumOrder(on: $0) }
+    private let totals = Derived { try $0.totals() }
+    /// Since the text indexes were last merged.
+    var albumsWritten = 0
 
     public nonisolated let paths: PathRepository
     /// Yields when SQLite has met damage, which only `reset` and a scan can mend.
@@ -64,29 +68,34 @@ public actor SongRepository {
         _ = try prepare(connection, origin: origin)
     }
 
-    public nonisolated func songs(matching query: SongQuery) async throws -> Listing {
-        Listing(cursor: try await searchers.read { try $0.listing(of: query) }, readers: searchers)
+    public nonisolated func songs(matching query: SongQuery) -> Listing {
+        Listing(readers: searchers) { [albumOrder] in try SearchCursor(query, order: albumOrder, on: $0) }
     }
 
     /// `uri` may name a folder or a song.
-    public nonisolated func entries(at uri: SongURI, isRecursive: Bool) async throws -> Listing {
-        Listing(cursor: try await readers.read { try $0.listing(of: uri, isRecursive: isRecursive) }, readers: readers)
+    public nonisolated func entries(at uri: SongURI, isRecursive: Bool) -> Listing {
+        Listing(readers: readers) { try FolderCursor(uri, isRecursive: isRecursive, on: $0) }
     }
 
-    public nonisolated func song(_ uri: SongURI) async throws -> Song? {
-        try await readers.read { try $0.song(uri)?.song }
+    public nonisolated func song(_ uri: SongURI) async throws -> Song? { try await readers.read { try $0.song(uri) } }
+
+    public nonisolated func songs(_ uris: [SongURI]) async throws -> [Song?] {
+        try await lookUp(uris) { try $0.song($1) }
     }
 
-    public nonisolated func songs(_ uris: [SongURI]) async throws -> [Song?] { try await lookUp(uris) { $0 } }
+    public nonisolated func contains(_ uris: [SongURI]) async throws -> [Bool] {
+        try await lookUp(uris) { try $0.id(of: $1) != nil }
+    }
 
-    public nonisolated func contains(_ uris: [SongURI]) async throws -> [Bool] { try await lookUp(uris) { $0 != nil } }
-
-    private nonisolated func lookUp<Answer: Sendable>(_ uris: [SongURI], answer: @Sendable (Song?) -> Answer)
-        async throws -> [Answer]
-    {
+    private nonisolated func lookUp<Answer: Sendable>(
+        _ uris: [SongURI], answer: @Sendable (inout SongReader, SongURI) throws -> Answer
+    ) async throws -> [Answer] {
         var answers: [Answer] = []
         for batch in uris.batches(of: 4096) {
-            answers += try await readers.read { connection in try batch.map { answer(try connection.song($0)?.song) } }
+            answers += try await readers.read { connection in
+                var reader = SongReader(connection)
+                return try batch.map { try answer(&reader, $0) }
+            }
         }
         return answers
     }
@@ -101,7 +110,7 @@ public actor SongRepository {
 
     /// Whether this names a song, or a folder with music in it.
     public nonisolated func holds(_ uri: SongURI) async throws -> Bool {
-        try await readers.read { try $0.folder(uri)?.isListed == true || $0.song(uri) != nil }
+        try await readers.read { try $0.folder(uri)?.isListed == true || $0.songID(uri) != nil }
     }
 
     public nonisolated func count(under folder: SongURI) async throws -> Int {
@@ -118,13 +127,20 @@ public actor SongRepository {
     }
 
     public nonisolated func statistics() async throws -> LibraryStatistics {
-        try await readers.read { connection in
-            let artists = try connection.tally(.everything, by: [.artist])
-            let albums = try connection.tally(.everything, by: [.album])
-            return LibraryStatistics(
-                artists: artists.groups.count { !$0.value.isEmpty }, albums: albums.groups.count { !$0.value.isEmpty },
-                songs: artists.songs, playTime: artists.playTime,
-                lastChange: try connection.property("changed") { $0.timestamp(0) })
+        try await readers.read { [totals] connection in
+            var statistics = try totals.value(on: connection)
+            statistics.lastChange = try connection.property("changed") { $0.timestamp(0) }
+            return statistics
         }
+    }
+}
+
+extension Connection {
+    fileprivate func totals() throws -> LibraryStatistics {
+        let (artists, albums) = (try tally(.everything, by: [.artist]), try tally(.everything, by: [.album]))
+        func named(_ tally: Tally) -> Int { tally.groups.count { !tally.value(of: $0).isEmpty } }
+        return LibraryStatistics(
+            artists: named(artists), albums: named(albums), songs: artists.total.songs, playTime: artists.total.playTime
+        )
     }
 }

@@ -3,35 +3,37 @@ import Model
 
 /// Songs counted under nested tag values, for `list`, `count` and `stats`.
 public struct Tally: Sendable {
-    public struct Group: Equatable, Sendable {
+    public struct Group: Sendable {
         /// The place of its tag among those asked for.
         public let depth: Int
-        /// Empty for songs without the tag.
-        public let value: Text
-        public var songs = 0
-        public var playTime = Duration.zero
+        fileprivate let value: Range<Int>
+        fileprivate let parent: Int
+        public fileprivate(set) var songs = 0
+        fileprivate var microseconds: Int64 = 0
+
+        public var playTime: Duration { .microseconds(microseconds) }
     }
 
-    public var songs = 0
-    public var playTime = Duration.zero
+    public let total: Group
     /// Each group is followed by those inside it; values are in byte order.
-    public var groups: [Group] = []
+    public let groups: [Group]
+    /// All in one array, since allocating each would take longer than counting.
+    fileprivate let values: [UInt8]
+
+    /// Empty for songs without the tag.
+    public func value(of group: Group) -> ArraySlice<UInt8> { values[group.value] }
 }
 
 private struct TallyBuilder {
-    private struct Key: Hashable {
-        let parent: Int
-        let value: Text
-    }
-
     /// Songs with many values for many tags could otherwise multiply without bound.
     private static let maximumGroups = 20_000_000
 
     private let chains: [[Tag]]
     /// The first stands for all songs.
-    private var groups = [Tally.Group(depth: -1, value: "")]
-    private var parents = [-1]
-    private var indexes: [Key: Int] = [:]
+    private var groups = [Tally.Group(depth: -1, value: 0..<0, parent: -1)]
+    private var values: [UInt8] = []
+    /// By a hash of parent and value. One that is taken moves on to the next number.
+    private var indexes: [UInt64: Int] = [:]
     /// Neighbouring albums mostly share their values, which saves hashing them.
     private var recent: [Int]
 
@@ -41,46 +43,75 @@ private struct TallyBuilder {
     }
 
     mutating func add(_ song: Song, count: Int, depth: Int = 0, to group: Int = 0) throws {
-        groups[group].songs += count
-        groups[group].playTime += song.duration ?? .zero
+        groups[group].songs &+= count
+        groups[group].microseconds &+= song.microseconds ?? 0
         guard depth < chains.count else { return }
-        guard let tag = chains[depth].first(where: song.has) else {
-            return try add(song, count: count, depth: depth + 1, to: child(of: group, Span(), depth: depth))
+        for tag in chains[depth] {
+            var isFound = false
+            _ = try song.hasValue(of: TagSet(tag: tag)) { _, value in
+                isFound = true
+                try add(song, count: count, depth: depth + 1, to: child(of: group, value, depth: depth))
+                return false
+            }
+            if isFound { return }
         }
-        _ = try song.hasValue(of: TagSet(tag: tag)) { _, value in
-            try add(song, count: count, depth: depth + 1, to: child(of: group, value, depth: depth))
-            return false
-        }
+        try add(song, count: count, depth: depth + 1, to: child(of: group, Span(), depth: depth))
     }
 
     private mutating func child(of parent: Int, _ value: Span<UInt8>, depth: Int) throws -> Int {
-        let last = groups[recent[depth]].value
-        if parents[recent[depth]] == parent, last.bytes.span.equals(value) { return recent[depth] }
-        let key = Key(parent: parent, value: Text(value))
-        if let known = indexes[key] {
-            recent[depth] = known
-        } else {
-            guard groups.count < Self.maximumGroups else { throw StoreError("More than \(Self.maximumGroups) groups") }
-            recent[depth] = groups.count
-            indexes[key] = groups.count
-            groups.append(Tally.Group(depth: depth, value: key.value))
-            parents.append(parent)
+        if !isChild(recent[depth], of: parent, value) {
+            recent[depth] = try lookUpChild(of: parent, value, depth: depth)
         }
         return recent[depth]
     }
 
+    private func isChild(_ index: Int, of parent: Int, _ value: Span<UInt8>) -> Bool {
+        groups[index].parent == parent && values.span.extracting(groups[index].value).equals(value)
+    }
+
+    private mutating func lookUpChild(of parent: Int, _ value: Span<UInt8>, depth: Int) throws -> Int {
+        var hash = StableHash()
+        hash.add(parent)
+        hash.add(span: value)
+        var key = hash.value
+        while let known = indexes[key] {
+            if isChild(known, of: parent, value) { return known }
+            key &+= 1
+        }
+        guard groups.count < Self.maximumGroups else { throw StoreError("More than \(Self.maximumGroups) groups") }
+        indexes[key] = groups.count
+        groups.append(Tally.Group(depth: depth, value: values.count..<values.count + value.count, parent: parent))
+        value.withUnsafeBufferPointer { values += $0 }
+        return groups.count - 1
+    }
+
     func finish() -> Tally {
-        var children = [[Int]](repeating: [], count: groups.count)
-        for index in groups.indices.dropFirst() { children[parents[index]].append(index) }
-        var tally = Tally(songs: groups[0].songs, playTime: groups[0].playTime)
+        // The children of a group stand together, from its start to the next group's.
+        var starts = [Int](repeating: 0, count: groups.count + 1)
+        for group in groups.dropFirst() { starts[group.parent] += 1 }
+        for index in groups.indices { starts[index + 1] += starts[index] }
+        var children = [(head: UInt64, index: Int)](repeating: (0, 0), count: groups.count - 1)
+        for index in groups.indices.dropFirst() {
+            starts[groups[index].parent] -= 1
+            children[starts[groups[index].parent]] = (values.span.extracting(groups[index].value).sortingHead, index)
+        }
+        var ordered: [Tally.Group] = []
+        ordered.reserveCapacity(children.count)
         func appendChildren(of parent: Int) {
-            for index in children[parent].sorted(by: { groups[$0].value < groups[$1].value }) {
-                tally.groups.append(groups[index])
-                if !children[index].isEmpty { appendChildren(of: index) }
+            let range = starts[parent]..<starts[parent + 1]
+            if range.count > 1 { children.withUnsafeMutableBufferPointer { $0[range].sort(by: precedes) } }
+            for place in range {
+                ordered.append(groups[children[place].index])
+                appendChildren(of: children[place].index)
             }
         }
         appendChildren(of: 0)
-        return tally
+        return Tally(total: groups[0], groups: ordered, values: values)
+    }
+
+    private func precedes(_ left: (head: UInt64, index: Int), _ right: (head: UInt64, index: Int)) -> Bool {
+        guard left.head == right.head else { return left.head < right.head }
+        return values[groups[left.index].value].lexicographicallyPrecedes(values[groups[right.index].value])
     }
 }
 
@@ -91,23 +122,28 @@ extension Connection {
         let matcher = planner.matcher
         let needed = matcher.decidingTags?.union(TagSet(tags: tags.flatMap(\.withFallbacks)))
         var builder = TallyBuilder(tags: tags)
-        var summary = Song.blank
-        func add(_ album: Row) throws {
+        var (reader, summary, albums) = (SongReader(self), Song.blank, 0)
+        func add(_ album: Row, places: Places) throws {
             // Where an album's songs agree on all that is asked, its summary speaks for them.
-            if needed?.isDisjoint(with: TagSet(rawValue: UInt64(truncatingIfNeeded: album.integer(1)))) == true {
-                if album.integer(0) % 64 == 0 { try matcher.checkTime() }
-                try album.load(3, into: &summary)
+            if needed?.isDisjoint(with: album.tags(1)) == true {
+                albums += 1
+                if albums % 64 == 0 { try matcher.checkTime() }
+                try album.withBytes(3) { try summary.load(packed: $0) }
                 if try matcher.matches(summary) { try builder.add(summary, count: album.integer(2)) }
             } else {
-                try forEachSong(in: album.integer(0), matching: matcher) { try builder.add($1, count: 1) }
+                try reader.forEachSong(in: Candidate(album: album.integer(0), places: places), matching: matcher) {
+                    try builder.add($1, count: 1)
+                }
             }
         }
         if let candidates = try planner.candidates() {
-            for id in candidates.sorted() {
-                try forEachRow("SELECT id, varying, songs, summary FROM album WHERE id = ?", id, body: add)
+            for (id, places) in candidates.sorted(by: { $0.key < $1.key }) {
+                try forEachRow("SELECT id, varying, songs, summary FROM album WHERE id = ?", id) {
+                    try add($0, places: places)
+                }
             }
         } else {
-            try forEachRow("SELECT id, varying, songs, summary FROM album", body: add)
+            try forEachRow("SELECT id, varying, songs, summary FROM album") { try add($0, places: .all) }
         }
         return builder.finish()
     }

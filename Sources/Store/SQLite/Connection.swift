@@ -4,6 +4,8 @@ import Platform
 
 /// One SQLite connection. SQL is always a `StaticString`, so users' text can only ever be a bound value.
 final class Connection {
+    private static let setUp = rondo_stop_counting_memory()
+
     private var handle: OpaquePointer?
     private var statements: [UnsafePointer<UInt8>: OpaquePointer] = [:]
     let path: FilePath
@@ -11,6 +13,7 @@ final class Connection {
     /// A disposable file is opened even if it is no database, so that it can be erased.
     init(_ path: FilePath, isDisposable: Bool = false, isReadOnly: Bool = false) throws {
         self.path = path
+        _ = Self.setUp
         if !isReadOnly { path.createPrivateFile() }
         let access = isReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
         do {
@@ -83,6 +86,26 @@ final class Connection {
     func forEachRow<each Value: Bindable>(
         _ sql: StaticString, _ values: repeat each Value, body: (Row) throws -> Void
     ) throws {
+        try visitRows(sql, repeat each values) { row in
+            try body(row)
+            return true
+        }
+    }
+
+    /// The first value of the result, if it has a row.
+    func integer<each Value: Bindable>(_ sql: StaticString, _ values: repeat each Value) throws -> Int? {
+        var found: Int?
+        try visitRows(sql, repeat each values) { row in
+            found = row.optionalInteger(0)
+            return false
+        }
+        return found
+    }
+
+    /// Stops when `goesOn` returns false.
+    func visitRows<each Value: Bindable>(
+        _ sql: StaticString, _ values: repeat each Value, goesOn: (Row) throws -> Bool
+    ) throws {
         let statement = try prepared(sql)
         defer {
             sqlite3_reset(statement)
@@ -95,7 +118,7 @@ final class Connection {
         }
         while true {
             switch sqlite3_step(statement) {
-            case SQLITE_ROW: try body(Row(statement: statement))
+            case SQLITE_ROW: guard try goesOn(Row(statement: statement)) else { return }
             case SQLITE_DONE: return
             case let code: try check(code)
             }

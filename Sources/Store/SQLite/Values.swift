@@ -62,7 +62,12 @@ struct Row {
     func duration(_ column: Int32) -> Duration? { optionalInteger(column).map { .microseconds($0) } }
 
     func bytes(_ column: Int32) -> [UInt8] { Array(buffer(column)) }
-    func load(_ column: Int32, into song: inout Song) throws { try song.load(packed: buffer(column)) }
+    func tags(_ column: Int32) -> TagSet { TagSet(rawValue: UInt64(truncatingIfNeeded: integer(column))) }
+
+    /// Lends the value instead of copying it.
+    func withBytes<Result>(_ column: Int32, _ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result {
+        try body(buffer(column))
+    }
 
     private func buffer(_ column: Int32) -> UnsafeRawBufferPointer {
         let start = sqlite3_column_blob(statement, column)

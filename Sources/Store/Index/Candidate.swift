@@ -1,0 +1,34 @@
+import Model
+
+/// Some of an album's songs. Places that lie 64 apart share a bit, which only costs testing a song in vain.
+struct Places: OptionSet, Sendable {
+    let rawValue: UInt64
+
+    static let all = Places(rawValue: .max)
+
+    init(rawValue: UInt64) { self.rawValue = rawValue }
+    /// A song's id will do for its place.
+    init(_ place: Int) { rawValue = 1 &<< place }
+
+    func has(_ place: Int) -> Bool { rawValue &>> place & 1 != 0 }
+}
+
+/// The songs of one album that can match a filter.
+struct Candidate: Sendable {
+    let album: AlbumID
+    var places = Places.all
+}
+
+typealias Candidates = [AlbumID: Places]
+
+extension Candidates {
+    mutating func add(_ places: Places, of album: AlbumID) {
+        if !places.isEmpty { self[album, default: []].formUnion(places) }
+    }
+
+    mutating func add(song: Int) { add(Places(song), of: SongID.album(of: song)) }
+
+    func intersection(_ other: Candidates) -> Candidates {
+        reduce(into: [:]) { both, one in both.add(one.value.intersection(other[one.key] ?? []), of: one.key) }
+    }
+}

@@ -1,0 +1,63 @@
+import Matching
+import Model
+
+/// Lists the songs of a query. They are tested as they are fetched, so one that has changed meanwhile cannot slip in.
+struct SearchCursor: Cursor {
+    private var albums: ArraySlice<Candidate> = []
+    /// The ids of a sorted result.
+    private var songs: ArraySlice<Int> = []
+    private var matcher: SongMatcher
+    private let generation: Int
+    private var lastFetch = ContinuousClock.now
+    private var window = Range<Int>.everything
+    private var position = 0
+
+    init(_ query: SongQuery, order albumOrder: Derived<AlbumOrder>, on connection: Connection) throws {
+        let planner = try SearchPlanner(query.filter, on: connection)
+        let candidates = try planner.candidates(in: albumOrder)
+        (matcher, generation) = (planner.matcher, try connection.generation)
+        guard let order = query.order else {
+            (albums, window) = (try planner.ranked(candidates)[...], query.window)
+            return
+        }
+        var reader = SongReader(connection)
+        var found: [(key: SongOrder.Key, item: Int)] = []
+        for candidate in candidates {
+            try reader.forEachSong(in: candidate, matching: matcher) { found.append((order.key(of: $1), $0)) }
+        }
+        songs = Array(order.sorted(found)[window: query.window])[...]
+    }
+
+    var isAtEnd: Bool { albums.isEmpty && songs.isEmpty || position >= window.upperBound }
+
+    mutating func fill(_ batch: inout some Batch, toSize size: Int, on connection: Connection) throws {
+        matcher.extendTime(by: lastFetch.duration(to: .now))
+        defer { lastFetch = .now }
+        // A song's place in its album holds only until that is written again.
+        let (matcher, arePlacesValid) = (matcher, try connection.generation == generation)
+        var reader = SongReader(connection)
+        for _ in 0..<Self.maximumAlbums {
+            if isAtEnd || batch.size >= size { return }
+            if let id = songs.popFirst() {
+                if let song = try reader.song(withID: id), try matcher.matches(song) { batch.add(.song(song)) }
+            } else if let next = albums.popFirst(), try !skip(next.album, on: connection) {
+                try reader.forEachSong(in: arePlacesValid ? next : Candidate(album: next.album), matching: matcher) {
+                    if window.contains(position) { batch.add(.song($1)) }
+                    position += 1
+                }
+            }
+        }
+    }
+
+    /// Passes an album that lies before the window, if its summary tells how many of its songs match.
+    private mutating func skip(_ album: AlbumID, on connection: Connection) throws -> Bool {
+        guard position < window.lowerBound, let tags = matcher.decidingTags, tags != .all else { return false }
+        var count: Int?
+        try connection.forEachRow("SELECT varying, songs, summary FROM album WHERE id = ?", album) { row in
+            if tags.isDisjoint(with: row.tags(0)) { count = try matcher.matches(row.song(2)) ? row.integer(1) : 0 }
+        }
+        guard let count, (0...window.lowerBound - position).contains(count) else { return false }
+        position += count
+        return true
+    }
+}

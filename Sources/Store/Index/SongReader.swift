@@ -1,0 +1,77 @@
+import Matching
+import Model
+
+/// Reads songs within one transaction. It keeps the last folder and pack, in which the next song often lies too.
+struct SongReader {
+    private let connection: Connection
+    private var folder: (uri: SongURI, id: Int?)?
+    private var pack = SongPack()
+    private var packID: Int?
+    private var scratch = Song.blank
+
+    init(_ connection: Connection) { self.connection = connection }
+
+    mutating func id(of uri: SongURI) throws -> Int? {
+        guard !uri.isAbsolute else { return nil }
+        let parent = uri.parent
+        if folder?.uri != parent {
+            folder = (parent, try connection.integer("SELECT id FROM folder WHERE path = ?", parent))
+        }
+        return try connection.integer("SELECT id FROM song WHERE folder = ? AND name = ?", folder?.id, uri.name)
+    }
+
+    mutating func song(_ uri: SongURI) throws -> Song? { try id(of: uri).flatMap { try song(withID: $0) } }
+
+    mutating func song(withID id: Int) throws -> Song? {
+        if packID != SongID.pack(of: id) {
+            packID = nil
+            try connection.forEachRow("SELECT id, records FROM song_pack WHERE id = ?", SongID.pack(of: id)) {
+                try load($0)
+            }
+        }
+        let place = id & (SongPack.capacity - 1)
+        guard packID != nil, place < pack.count else { return nil }
+        try pack.load(place, into: &scratch)
+        return scratch
+    }
+
+    mutating func forEachSong(
+        in candidate: Candidate, matching matcher: SongMatcher?, _ body: (_ id: Int, Song) throws -> Void
+    ) throws {
+        let packs = SongID.packs(in: candidate.album)
+        try connection.forEachRow(
+            "SELECT id, records FROM song_pack WHERE id BETWEEN ? AND ?", packs.lowerBound, packs.upperBound
+        ) { row in
+            let first = row.integer(0) << SongPack.placeBits
+            try matcher?.checkTime()
+            try load(row)
+            for place in 0..<pack.count where candidate.places.has(first + place) {
+                try pack.load(place, into: &scratch)
+                if try matcher?.matches(scratch) ?? true { try body(first + place, scratch) }
+            }
+        }
+    }
+
+    private mutating func load(_ row: Row) throws {
+        packID = nil
+        try row.withBytes(1) { try pack.load($0) }
+        packID = row.integer(0)
+    }
+}
+
+extension Connection {
+    func song(_ uri: SongURI) throws -> Song? {
+        var reader = SongReader(self)
+        return try reader.song(uri)
+    }
+
+    func songID(_ uri: SongURI) throws -> Int? {
+        var reader = SongReader(self)
+        return try reader.id(of: uri)
+    }
+}
+
+extension Song {
+    /// To load rows into.
+    static let blank = Song(uri: .root)
+}
