@@ -68,6 +68,8 @@ int rondo_character_columns(unsigned scalar) { return wcwidth((wchar_t)scalar); 
 
 void rondo_name_thread(const char *name) { prctl(PR_SET_NAME, name); }
 
+void rondo_limit_heaps(int count) { mallopt(M_ARENA_MAX, count); }
+
 void rondo_trim_heap(void) { malloc_trim(0); }
 
 const void *rondo_find(const void *bytes, size_t size, const void *needle, size_t needle_size) {

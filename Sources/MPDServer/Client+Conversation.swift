@@ -37,7 +37,7 @@ extension Client {
     private func nextRequestLine() async throws -> ArraySlice<UInt8> {
         // Lines that have arrived already are served without waiting, which would leave the others no turn.
         lineCount += 1
-        if lineCount % 16 == 0 { await Task.yield() }
+        if lineCount % 16 == 0 { await EventLoop.yield() }
         let line = try await socket.nextLine()
         guard let first = line.first, first.isLetter, first == first.lowercasedASCII else { throw ConnectionEnded() }
         return line
@@ -88,7 +88,7 @@ extension Client {
                 if marksEachReply { reply.line("list_OK") }
                 step.index += 1
                 try await pace()
-                if step.index % 64 == 0 { await Task.yield() }
+                if step.index % 64 == 0 { await EventLoop.yield() }
             }
         } catch {
             failure = error

@@ -71,10 +71,10 @@ final class Client {
                     .system, "Replies that wait for a command list's last change are limited to 256 MiB for all clients"
                 )
             }
-            return await Task.yield()
+            return await EventLoop.yield()
         }
         try await flush()
-        await Task.yield()
+        await EventLoop.yield()
     }
 
     /// Writes a long reply item by item.
@@ -88,7 +88,7 @@ final class Client {
     private func send() {
         socket.send(reply.bytes)
         // A buffer that has just been filled will be needed again; otherwise a thousand clients would each keep one.
-        reply.reset(keepingAtMost: reply.count >= Self.flushSize ? 8 * Self.flushSize : 4096)
+        reply.reset(keepingAtMost: reply.count >= Self.flushSize ? 16 * Self.flushSize : 4096)
     }
 
     // MARK: Idle

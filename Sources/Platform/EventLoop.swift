@@ -10,6 +10,13 @@ public actor EventLoop {
 
     public nonisolated var unownedExecutor: UnownedSerialExecutor { Self.executor.asUnownedSerialExecutor() }
 
+    /// Lets the work that is waiting go first. `Task.yield` would go by way of another thread.
+    @EventLoop public static func yield() async {
+        let gate = Gate()
+        queue.async { gate.open() }
+        await gate.pass()
+    }
+
     /// Wraps `body` for a Dispatch source that targets `queue`, which saves starting a task for each event.
     public static func handler(_ body: @escaping @EventLoop () -> Void) -> @Sendable () -> Void {
         let unchecked = unsafeBitCast(body, to: (@Sendable () -> Void).self)

@@ -1,3 +1,4 @@
+import CLinux
 import Configuration
 import Dispatch
 import Glibc
@@ -23,6 +24,8 @@ do {
         try command.run()
     case .serve(let settings):
         let launch = try Launch(settings, environment: environment)
+        // Work moves from thread to thread, so a heap for each would grow to the largest job's size.
+        rondo_limit_heaps(2)
         SharedThreads.install()
         Task { @EventLoop in
             do {

@@ -32,6 +32,9 @@ void rondo_name_thread(const char *name);
 /// Gives the allocator's free pages back to the system.
 void rondo_trim_heap(void);
 
+/// Limits the arenas over which malloc spreads the threads.
+void rondo_limit_heaps(int count);
+
 /// Has `take` called with each job for Swift's global executor, which is then to pass it to `rondo_run_job`.
 void rondo_take_global_jobs(void (*take)(void *job));
 void rondo_run_job(void *job);

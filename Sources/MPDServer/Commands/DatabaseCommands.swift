@@ -32,7 +32,7 @@ extension Client {
     /// Without `tags`, only the names.
     fileprivate func send(_ listing: Listing, tags: TagSet?) async throws {
         try await listing.forEachBatch(WrittenEntries(tags: tags)) { batch in
-            reply.append(batch.reply)
+            if reply.count == 0 { swap(&reply, &batch.reply) } else { reply.append(batch.reply) }
             batch.reply.truncate(to: 0)
             try await pace()
         }

@@ -31,8 +31,9 @@ final class LineSocket {
     /// How many bytes at the front of `input` are known to hold no line feed.
     private var searched = 0
     private var output: ArraySlice<UInt8> = []
-    /// The task that serves this client, while it waits for a line or for room.
-    private var waiter: CheckedContinuation<Void, Never>?
+    /// Holds the task that serves this client, while it waits for a line or for room.
+    private let gate = Gate()
+    private var isWaiting = false
 
     /// When the client last sent a line or took some of a reply; nil while the server is the one at work.
     private(set) var waitingSince: ContinuousClock.Instant?
@@ -48,7 +49,7 @@ final class LineSocket {
                 self?.receive()
                 // After a hang-up, Dispatch may never report room for the reply.
                 if self?.writable != nil { self?.transmit() }
-                self?.waiter.take()?.resume()
+                self?.wake()
             })
         // Dispatch must let go of the descriptor before it is closed.
         readable.setCancelHandler { @Sendable [file] in withExtendedLifetime(file) {} }
@@ -74,7 +75,7 @@ final class LineSocket {
             if await lingerForInput() || receive() { continue }
             setReading(true)
             let start = ContinuousClock.now
-            await withCheckedContinuation { waiter = $0 }
+            await waitForEvent()
             isChatty = start.duration(to: .now) < Self.lingerTime
         }
         throw ConnectionEnded()
@@ -93,7 +94,7 @@ final class LineSocket {
     func drain() async throws(ConnectionEnded) {
         while !output.isEmpty, !isClosed {
             waitingSince = waitingSince ?? .now
-            await withCheckedContinuation { waiter = $0 }
+            await waitForEvent()
         }
         waitingSince = nil
         if isClosed { throw ConnectionEnded() }
@@ -106,7 +107,7 @@ final class LineSocket {
         readable.cancel()
         writable.take()?.cancel()
         shutdown(file.descriptor, Int32(SHUT_WR))
-        waiter.take()?.resume()
+        wake()
     }
 
     /// Many clients send the next command the moment they have an answer. Dispatch would take three changes of thread
@@ -114,7 +115,7 @@ final class LineSocket {
     private func lingerForInput() async -> Bool {
         guard isChatty, output.isEmpty else { return false }
         if Self.lastYield.duration(to: .now) > Self.lingerTime * 4 {
-            await Task.yield()
+            await EventLoop.yield()
             Self.lastYield = .now
             return true
         }
@@ -141,6 +142,13 @@ final class LineSocket {
         return true
     }
 
+    private func waitForEvent() async {
+        isWaiting = true
+        await gate.pass()
+    }
+
+    private func wake() { if exchange(&isWaiting, with: false) { gate.open() } }
+
     private func setReading(_ shouldRead: Bool) {
         if shouldRead == isReading { return }
         isReading = shouldRead
@@ -159,7 +167,7 @@ final class LineSocket {
         }
         guard let source = writable.take() else { return }
         source.cancel()
-        waiter.take()?.resume()
+        wake()
     }
 
     private func awaitRoom() {

@@ -11,9 +11,25 @@ public protocol Batch: Sendable {
 /// A result that is fetched batch by batch, so that no statement stays open while a client reads slowly.
 public struct Listing: Sendable {
     private final class Work<Content: Batch>: Sendable {
-        let state: Mutex<(cursor: Cursor?, batch: Content)>
+        private let begin: @Sendable (Connection) throws -> any Cursor
+        let state: Mutex<(cursor: (any Cursor)?, batch: Content)>
 
-        init(_ batch: Content) { state = Mutex((nil, batch)) }
+        init(_ listing: Listing, batch: Content) {
+            begin = listing.begin
+            state = Mutex((nil, batch))
+        }
+
+        /// Returns whether the listing is at its end.
+        func fill(toSize size: Int, on connection: Connection) throws -> Bool {
+            try state.withLock { state in
+                var cursor = try state.cursor.take() ?? begin(connection)
+                // Each slow reader holds two batches, so a crowd of them gets small ones.
+                try cursor.fill(
+                    &state.batch, toSize: underWay.load(ordering: .relaxed) < 16 ? size : 16 << 10, on: connection)
+                state.cursor = cursor
+                return cursor.isAtEnd
+            }
+        }
     }
 
     private struct Entries: Batch {
@@ -24,48 +40,38 @@ public struct Listing: Sendable {
     }
 
     private static let underWay = Atomic(0)
-    /// Each slow reader holds two batches, so a crowd of them gets small ones.
-    private static var batchSize: Int { underWay.load(ordering: .relaxed) < 16 ? 192 << 10 : 16 << 10 }
+    /// Batches start small, so that the client has something to read, and grow to where changing threads costs little.
+    private static let batchSizes = 128 << 10...512 << 10
 
     let readers: ReaderPool
-    let begin: @Sendable (Connection) throws -> Cursor
+    let begin: @Sendable (Connection) throws -> any Cursor
 
     /// `body` empties the batch for its next use. Another is filled meanwhile.
     public func forEachBatch<Content: Batch>(_ empty: Content, body: (inout Content) async throws -> Void) async throws
     {
         Self.underWay.add(1, ordering: .relaxed)
         defer { Self.underWay.subtract(1, ordering: .relaxed) }
-        let work = Work(empty)
-        var (batch, isLast) = (empty, try await fill(work))
+        let work = Work(self, batch: empty)
+        var (batch, size) = (empty, Self.batchSizes.lowerBound)
+        var isLast = try await readers.read { [size] in try work.fill(toSize: size, on: $0) }
         while true {
             work.state.withLock { swap(&$0.batch, &batch) }
             if isLast { return try await body(&batch) }
-            async let next = fill(work)
+            size = min(2 * size, Self.batchSizes.upperBound)
+            let next = await readers.start { [size] in try work.fill(toSize: size, on: $0) }
             try await body(&batch)
-            isLast = try await next
+            isLast = try await next.finish()
         }
     }
 
     public func allEntries() async throws -> [LibraryEntry] {
-        let work = Work(Entries())
-        while try await !fill(work) {}
+        let work = Work(self, batch: Entries())
+        while try await !readers.read({ try work.fill(toSize: .max, on: $0) }) {}
         return work.state.withLock { $0.batch.all }
     }
 
     public func allSongs() async throws -> [Song] {
         try await allEntries().compactMap { if case .song(let song) = $0 { song } else { nil } }
-    }
-
-    /// Returns whether the listing is at its end.
-    private func fill<Content: Batch>(_ work: Work<Content>) async throws -> Bool {
-        try await readers.read { connection in
-            try work.state.withLock { state in
-                var cursor = try state.cursor.take() ?? begin(connection)
-                try cursor.fill(&state.batch, toSize: Self.batchSize, on: connection)
-                state.cursor = cursor
-                return cursor.isAtEnd
-            }
-        }
     }
 }
 

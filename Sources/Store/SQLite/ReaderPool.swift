@@ -4,7 +4,7 @@ import Synchronization
 /// A few read-only connections, each on its own executor, so that a long query delays neither writes nor other queries.
 final class ReaderPool: Sendable {
     private actor Reader {
-        private let executor = QueueExecutor(label: "rondo.reader")
+        let executor = QueueExecutor(label: "rondo.reader")
         private let path: FilePath
         private var connection: Connection?
 
@@ -42,20 +42,35 @@ final class ReaderPool: Sendable {
 
     func read<Result: Sendable>(_ body: @Sendable (Connection) throws -> Result) async throws -> Result {
         let reader = await acquire()
-        defer {
-            state.withLock { state in
-                if state.waiting.isEmpty {
-                    state.idle.append(reader)
-                } else {
-                    state.waiting.removeFirst().resume(returning: reader)
-                }
-            }
-        }
+        defer { release(reader) }
         do {
             return try await reader.read(body)
         } catch {
             onError(error)
             throw error
+        }
+    }
+
+    /// Returns once a reader is at work. A child task would take two more changes of thread.
+    func start<Value: Sendable>(_ body: @escaping @Sendable (Connection) throws -> Value) async -> Reading<Value> {
+        let (reader, reading) = (await acquire(), Reading<Value>())
+        reader.executor.queue.async { [self] in
+            let result = Result { try reader.assumeIsolated { try $0.read(body) } }
+            if case .failure(let error) = result { onError(error) }
+            release(reader)
+            reading.result.withLock { $0 = result }
+            reading.end.open()
+        }
+        return reading
+    }
+
+    private func release(_ reader: Reader) {
+        state.withLock { state in
+            if state.waiting.isEmpty {
+                state.idle.append(reader)
+            } else {
+                state.waiting.removeFirst().resume(returning: reader)
+            }
         }
     }
 
@@ -70,5 +85,16 @@ final class ReaderPool: Sendable {
                 }
             }
         }
+    }
+}
+
+/// A read that is under way.
+final class Reading<Value: Sendable>: Sendable {
+    fileprivate let result = Mutex<Result<Value, any Error>>(.failure(CancellationError()))
+    fileprivate let end = Gate()
+
+    func finish() async throws -> Value {
+        await end.pass()
+        return try result.withLock { $0 }.get()
     }
 }
