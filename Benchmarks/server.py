@@ -1,9 +1,11 @@
 """Start an MPD-protocol server on loopback and talk to it."""
 
+import contextlib
 import os
 import socket
 import subprocess
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 PATIENCE = 900.0
@@ -45,6 +47,9 @@ class Client:
         self.send(command)
         return self.receive()
 
+    def run_list(self, commands: Iterable[str]) -> bytes:
+        return self("\n".join(["command_list_begin", *commands, "command_list_end"]))
+
     def update(self) -> None:
         self("update")
         self.wait_for_update()
@@ -81,6 +86,7 @@ auto_update "no"
 max_connections "1000"
 max_playlist_length "2000000"
 max_output_buffer_size "2000000"
+max_command_list_size "65536"
 connection_timeout "3600"
 audio_output {{
   name "bench"
@@ -118,6 +124,14 @@ audio_output {{
         line = next(line for line in Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
                     if line.startswith(field))
         return int(line.split()[1]) / 1024
+
+    def wake_ups(self) -> dict[str, int]:
+        """How often each thread has gone to sleep."""
+        counts = {}
+        for task in Path(f"/proc/{self.process.pid}/task").iterdir():
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                counts[task.name] = int((task / "status").read_text().split("\nvoluntary_ctxt_switches:")[1].split()[0])
+        return counts
 
     def cpu_seconds(self) -> float:
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()

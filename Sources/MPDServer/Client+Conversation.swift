@@ -1,3 +1,4 @@
+import Library
 import MPDProtocol
 import Model
 import Platform
@@ -9,6 +10,14 @@ extension Client {
         var command: Text = ""
         var index = 0
         var isInList = false
+    }
+
+    /// What must be known of a command list before it runs.
+    private struct Outline {
+        /// The index of the last command that may change the partition.
+        var lastEdit: Int?
+        var playlistLines: [Range<Int>] = []
+        var additions = 0
     }
 
     private static let listBytesOverAllClients = 256 << 20
@@ -66,23 +75,24 @@ extension Client {
             server.commandListBytes -= list.count
             if list.count > 1 << 20 { server.trimHeapSoon() }
         }
-        let (lastEdit, playlistLines) = try await readList(into: &list)
+        let outline = try await readList(into: &list)
         step = Step(isInList: true)
-        if lastEdit != nil {
-            await fetchRemotePlaylists(namedIn: playlistLines.map { list[$0] })
+        if outline.lastEdit != nil {
+            await fetchRemotePlaylists(namedIn: outline.playlistLines.map { list[$0] })
             await takeTurn()
+            if outline.additions > 4 { foresight = Foresight(list: list[...], library: library.songs) }
         }
-        defer { (listResult, fetchedPlaylists, foreseenSongs) = (nil, [:], [:]) }
+        defer { (listResult, fetchedPlaylists, foresight) = (nil, [:], nil) }
         var failure: (any Error)?
         do {
             var rest = list[...]
             while let end = rest.firstLineFeed {
-                if draft != nil, step.index % Self.foreseenLines == 0 { await foreseeSongs(in: rest) }
+                await foresight?.advance()
                 try await run(rest[..<end])
                 rest = rest[(end + 1)...]
-                if step.index == lastEdit {
+                if step.index == outline.lastEdit {
                     // What follows only reads, so it can be streamed while others have the turn.
-                    (listResult, foreseenSongs) = (state, [:])
+                    (listResult, foresight) = (state, nil)
                     try await commit()
                 }
                 if marksEachReply { reply.line("list_OK") }
@@ -97,15 +107,13 @@ extension Client {
         if let failure { try report(failure) } else { reply.line("OK") }
     }
 
-    /// Returns the index of the last command that may change the partition, and the lines that read a playlist.
-    private func readList(into list: inout [UInt8]) async throws -> (Int?, [Range<Int>]) {
+    private func readList(into list: inout [UInt8]) async throws -> Outline {
         let limit = permissions.isEmpty ? Self.smallListBytes : server.settings.maximumCommandListSize
         let sharedLimit = max(Self.listBytesOverAllClients, server.settings.maximumCommandListSize)
-        var (index, lastEdit): (Int, Int?) = (0, nil)
-        var playlistLines: [Range<Int>] = []
+        var (index, outline) = (0, Outline())
         while true {
             let line = try await nextRequestLine()
-            if line.elementsEqual("command_list_end".utf8) { return (lastEdit, playlistLines) }
+            if line.elementsEqual("command_list_end".utf8) { return outline }
             let name = Text(bytes: Request.firstWord(of: line))
             if name == "idle" || name == "noidle" { throw ConnectionEnded() }
             let size = line.count + 1
@@ -117,8 +125,11 @@ extension Client {
                 throw ConnectionEnded()
             }
             if let command = Command.table[name], permissions.contains(command.permission) {
-                if command.editsPartition { lastEdit = index }
-                if Self.playlistReaders.contains(name) { playlistLines.append(list.count..<list.count + line.count) }
+                if command.editsPartition { outline.lastEdit = index }
+                if Foresight.addsSong(line) { outline.additions += 1 }
+                if Self.playlistReaders.contains(name) {
+                    outline.playlistLines.append(list.count..<list.count + line.count)
+                }
             }
             index += 1
             list += line

@@ -40,33 +40,15 @@ extension Client {
     func song(at uri: SongURI) async throws -> Song {
         if uri.isStream { return Song(uri: uri) }
         if uri.isAbsolute { return try await library.song(outside: uri) }
-        if let song = foreseenSongs[uri] { return song }
+        if let song = foresight?.songs[uri] { return song }
         guard let song = try await library.songs.song(uri) else { throw Ack(.noExist, "No such song") }
         return song
     }
 
     /// A song, or all the songs in and below a folder of the library.
     func songs(at uri: SongURI) async throws -> [Song] {
-        guard uri.isInLibrary, foreseenSongs[uri] == nil else { return [try await song(at: uri)] }
+        guard uri.isInLibrary, foresight?.songs[uri] == nil else { return [try await song(at: uri)] }
         return try await library.songs.entries(at: uri, isRecursive: true).allSongs()
-    }
-
-    static let foreseenLines = 512
-
-    /// Looks up together the songs that a command list's next lines add, since the way to a reader and back takes
-    /// several times as long as a look-up. Whatever fails here is left for its command to report.
-    func foreseeSongs(in list: ArraySlice<UInt8>) async {
-        var (rest, uris) = (list, [SongURI]())
-        for _ in 0..<Self.foreseenLines {
-            guard let end = rest.firstLineFeed else { break }
-            if rest.starts(with: "add".utf8), let name = try? Request(rest[..<end]).arguments.first {
-                uris.append(SongURI(name))
-            }
-            rest = rest[(end + 1)...]
-        }
-        let songs = uris.count > 1 ? try? await library.songs.songs(uris) : nil
-        foreseenSongs.removeAll(keepingCapacity: true)
-        for (uri, song) in zip(uris, songs ?? []) { foreseenSongs[uri] = song }
     }
 
     private func checkAccess(to uri: SongURI) async throws {

@@ -19,8 +19,7 @@ final class Client {
     var hasGivenPassword = false
     /// The remote playlists of the command list that is running.
     var fetchedPlaylists: [SongURI: Result<[PlaylistItem], any Error>] = [:]
-    /// The songs that its next lines add.
-    var foreseenSongs: [SongURI: Song] = [:]
+    var foresight: Foresight?
     var partition: Partition
 
     var reply = Reply()

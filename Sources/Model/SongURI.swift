@@ -36,7 +36,11 @@ public struct SongURI: Hashable, Sendable, CustomStringConvertible, ExpressibleB
 
     /// Whether this is a relative path that cannot lead out of the folder it starts in.
     public var isSafeRelativePath: Bool {
-        components.allSatisfy { !$0.isEmpty && $0 != "." && $0 != ".." && !$0.bytes.contains(0) }
+        isRoot
+            || !text.bytes.contains(0)
+                && text.bytes.split(separator: Self.slash, omittingEmptySubsequences: false).allSatisfy {
+                    $0.count > 2 || $0.contains { $0 != "." }
+                }
     }
 
     public var components: [Text] {

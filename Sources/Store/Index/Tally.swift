@@ -46,7 +46,8 @@ private struct TallyBuilder {
         groups[group].songs &+= count
         groups[group].microseconds &+= song.microseconds ?? 0
         guard depth < chains.count else { return }
-        for tag in chains[depth] {
+        for link in chains[depth].indices {
+            let tag = chains[depth][link]
             var isFound = false
             _ = try song.hasValue(of: TagSet(tag: tag)) { _, value in
                 isFound = true
