@@ -10,6 +10,8 @@ let foundations: [Target] = [
     .target(name: "Model"),
     .target(name: "CLinux"),
     .target(name: "Platform", dependencies: ["Model", "CLinux"]),
+    .target(name: "CMicroHTTPD"),  // libmicrohttpd-dev, loaded on first use
+    .target(name: "HTTPServing", dependencies: ["Platform", "CMicroHTTPD"]),
     .testTarget(name: "FoundationsTests", dependencies: ["Platform"]),
 ]
 
@@ -21,15 +23,14 @@ let audio: [Target] = [
     systemLibrary("COpus", pkgConfig: "opusfile", apt: "libopusfile-dev"),
     systemLibrary("CSoxr", pkgConfig: "soxr", apt: "libsoxr-dev"),
     systemLibrary("CVorbis", pkgConfig: "vorbisfile", apt: "libvorbis-dev"),
-    // Loaded on first use. They build with the headers of libchromaprint-dev, libavformat-dev and libavcodec-dev.
+    // Loaded on first use. They build with the headers of libchromaprint-dev and of FFmpeg's libraries.
     .target(name: "CChromaprint"),
     .target(name: "CFFmpeg"),
-    .target(name: "CMicroHTTPD"),  // libmicrohttpd-dev
     .target(
         name: "Audio",
         dependencies: [
             "Model", "Platform", "PlaylistFormats", "CLinux", "CALSA", "CChromaprint", "CFFmpeg", "CFLAC",
-            "CMicroHTTPD", "CMpg123", "COpus", "CSoxr", "CVorbis",
+            "HTTPServing", "CMpg123", "COpus", "CSoxr", "CVorbis",
         ]),
     .testTarget(name: "AudioTests", dependencies: ["Audio"]),
 ]
@@ -66,7 +67,9 @@ let server: [Target] = [
     .target(name: "Playback", dependencies: ["Audio", "Store"]),
     .target(name: "MPDProtocol", dependencies: ["CLinux", "Model"]),
     .target(name: "MPDServer", dependencies: ["CLinux", "Configuration", "Library", "MPDProtocol", "Playback"]),
-    .executableTarget(name: "rondo", dependencies: ["Configuration", "MPDServer", "Remote"]),
+    .target(name: "CWebPage", exclude: ["page"]),
+    .target(name: "WebRemote", dependencies: ["CWebPage", "HTTPServing", "MPDServer"]),
+    .executableTarget(name: "rondo", dependencies: ["Configuration", "MPDServer", "Remote", "WebRemote"]),
     .testTarget(name: "PlaybackTests", dependencies: ["Playback"]),
     .testTarget(name: "MPDProtocolTests", dependencies: ["MPDProtocol"]),
     .testTarget(name: "MPDServerTests", dependencies: ["MPDServer"]),

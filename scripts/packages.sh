@@ -25,6 +25,7 @@
         "libavformat-dev module libavformat"
         "libavcodec-dev module libavcodec"
         "libavutil-dev module libavutil"
+        "libswscale-dev module libswscale"
         "libasound2-dev module alsa"
         "libsoxr-dev module soxr"
         "libchromaprint-dev module libchromaprint"
@@ -43,6 +44,9 @@
         "pulseaudio-utils program parec"
         "libasound2-plugins files /usr/share/alsa/alsa.conf.d/50-pulseaudio.conf"
         "python3-pytest python_module pytest"
+        "chromium program chromium"
+        "chromium-driver program chromedriver"
+        "python3-selenium python_module selenium"
         "python3-mpd python_module mpd"
         "python3-mutagen python_module mutagen"
     )
@@ -52,7 +56,12 @@
         "snapserver program snapserver"
         "snapclient program snapclient"
     )
-    lint_packages=("shellcheck program shellcheck" "python3-venv python_module ensurepip")
+    lint_packages=(
+        "eslint files /usr/share/nodejs/eslint"
+        "node-typescript files /usr/share/nodejs/typescript"
+        "shellcheck program shellcheck"
+        "python3-venv python_module ensurepip"
+    )
 }
 
 # The distribution's own Python, which sees the distribution's packages.

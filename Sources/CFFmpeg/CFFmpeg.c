@@ -1,6 +1,7 @@
 #include "CFFmpeg.h"
 
 #include <dlfcn.h>
+#include <libswscale/swscale.h>
 
 const char *rondo_load_ffmpeg(FFmpegFunctions *functions) {
     // The major version fixes the layout of the structures. libavcodec and libavutil come along as dependencies.
@@ -10,4 +11,17 @@ const char *rondo_load_ffmpeg(FFmpegFunctions *functions) {
     RONDO_FFMPEG_FUNCTIONS(RESOLVE)
     functions->av_log_set_level(AV_LOG_QUIET);
     return NULL;
+}
+
+const char *rondo_scale_frame(const AVFrame *source, AVFrame *target) {
+    void *library = dlopen("libswscale.so." AV_STRINGIFY(LIBSWSCALE_VERSION_MAJOR), RTLD_LAZY);
+    if (!library) return dlerror();
+#define CALL(name) ((__typeof__(name) *)dlsym(library, #name))
+    struct SwsContext *scaler = CALL(sws_getContext)(source->width, source->height, source->format, target->width,
+                                                     target->height, target->format, SWS_BICUBIC, NULL, NULL, NULL);
+    if (!scaler) return "The picture cannot be scaled";
+    int rows = CALL(sws_scale)(scaler, (const uint8_t *const *)source->data, source->linesize, 0, source->height,
+                               target->data, target->linesize);
+    CALL(sws_freeContext)(scaler);
+    return rows == target->height ? NULL : "The picture cannot be scaled";
 }

@@ -3,7 +3,7 @@ import Model
 extension Draft {
     private typealias Rule = @Sendable (inout Draft, Setting) throws -> Void
 
-    /// Every current setting of MPD 0.23 and 0.24, and rondo's `data_directory`.
+    /// Every current setting of MPD 0.23 and 0.24, and rondo's own.
     private static let rules: [String: Rule] = [
         "music_directory": {
             $0.settings.musicFolder = try $1.path(in: $0.folders)
@@ -24,6 +24,10 @@ extension Draft {
 
         "bind_to_address": { $0.addresses.append($1) },
         "port": { $0.port = try $1.port() },
+        "web_port": { try $0.setWebPort($1) },
+        "web_hosts": {
+            $0.settings.webHosts += $1.value.lowercased().split { $0 == "," || $0.isWhitespace }.map(String.init)
+        },
         "user": { $0.settings.user = $1.value },
         "group": { $0.settings.group = $1.value },
         "password": { try $0.settings.access.addPassword($1) },

@@ -8,6 +8,8 @@ struct Draft {
     var dataFolder: FilePath?
     var databaseFile: FilePath?
     var port = ListenAddress.standardPort
+    /// Zero for none.
+    var webPort = ListenAddress.standardWebPort
     var addresses: [Setting] = []
     /// Top-level settings, by the name of the output parameter that they stand in for.
     var outputDefaults: [String: Setting] = [:]
@@ -27,6 +29,7 @@ struct Draft {
         // As in MPD: nothing is updated unasked, and a server with no music folder still plays streams.
         settings.updatesAutomatically = false
         settings.musicFolderIsRequired = false
+        webPort = 0
         for entry in file.entries {
             switch entry {
             case .setting(let setting): try apply(setting)
@@ -39,9 +42,14 @@ struct Draft {
     mutating func apply(_ options: Options, folders: UserFolders) throws(ConfigurationError) {
         if options.has(.listen) { addresses = options[.listen] }
         if let option = options[.port].last { port = try option.port() }
+        if let option = options[.webPort].last { try setWebPort(option) }
         if let option = options[.data].last { dataFolder = try option.path(in: folders) }
         if options.has(.verbose) { settings.isVerbose = true }
         if options.has(.stderr) || options.has(.systemd) { settings.logFile = nil }
+    }
+
+    mutating func setWebPort(_ setting: Setting) throws(ConfigurationError) {
+        (webPort, settings.webIsRequired) = (try setting.number(in: 0...UInt16.max), true)
     }
 
     mutating func ignore(_ subject: String, at origin: String?, because reason: String) {
@@ -52,6 +60,10 @@ struct Draft {
         let besideDatabase = databaseFile.map { FilePath(bytes: $0.bytes + ".rondo".utf8) }
         settings.dataFolder = dataFolder ?? besideDatabase ?? settings.dataFolder
         settings.listen = try listenAddresses()
+        if webPort != 0 {
+            let hosts = settings.listen.compactMap { [webPort] in $0.on(port: webPort) }
+            settings.webListen = hosts.isEmpty && settings.webIsRequired ? [.loopback(port: webPort)] : hosts
+        }
         for (name, setting) in outputDefaults.sorted(by: { $0.key < $1.key }) {
             if settings.outputs.isEmpty {
                 ignore(setting.name, at: setting.origin, because: "it applies to audio_output blocks; add one")

@@ -28,6 +28,8 @@ public enum Invocation: Sendable {
               --listen ADDRESS  "any", an address or a socket path; may be repeated
                                 (default: this machine only)
               --port N          the TCP port (default: \(ListenAddress.standardPort))
+              --web-port N      the web remote's port, or 0 for none (default:
+                                \(ListenAddress.standardWebPort), and none with a configuration file)
               --data FOLDER     where the index, queue and playlists are kept
                                 (default: ~/.local/share/rondo)
               --stderr          log to standard error, whatever log_file says

@@ -7,8 +7,9 @@ struct Options {
     enum Name: String, CaseIterable {
         case listen, port, data, verbose, help, version, stderr, systemd, copy, force
         case noDaemon = "no-daemon"
+        case webPort = "web-port"
 
-        var takesValue: Bool { [.listen, .port, .data].contains(self) }
+        var takesValue: Bool { [.listen, .port, .webPort, .data].contains(self) }
     }
 
     /// The letters are MPD's.

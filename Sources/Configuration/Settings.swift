@@ -15,6 +15,12 @@ public struct Settings: Equatable, Sendable {
     public var pidFile: FilePath?
 
     public var listen: [ListenAddress] = []
+    /// Empty for no web remote.
+    public var webListen: [ListenAddress] = []
+    /// Whether the start fails when the web port is taken, which it does only for one that was asked for.
+    public var webIsRequired = false
+    /// Names for this machine besides its own, in lower case.
+    public var webHosts: [String] = []
     public var user: String?
     public var group: String?
     public var access = AccessRules()

@@ -45,14 +45,9 @@ public final class Artwork {
             return try await library.tagReader.picture(of: path)
         case .folder(let folder):
             return try await ThreadPool.files.run {
-                func rank(_ name: FilePath) -> Int? {
-                    if case .cover(let rank) = FileKind(name: name.bytes) { rank } else { nil }
-                }
-                let items = (try? music.reachablePath(of: folder).items { name, _ in rank(name) != nil }) ?? []
-                let ranked = items.compactMap { item in rank(item.name).map { (rank: $0, name: item.name.text) } }
-                for (_, name) in ranked.sorted(by: { ($0.rank, $1.name) < ($1.rank, $0.name) }) {
-                    guard let file = try? File(reading: music.reachablePath(of: folder.appending(name))),
-                        !folder.isAbsolute || rule?.allows(music.path(of: folder.appending(name)), opened: file) == true
+                for cover in music.covers(in: folder) {
+                    guard let file = try? File(reading: music.reachablePath(of: cover)),
+                        !folder.isAbsolute || rule?.allows(music.path(of: cover), opened: file) == true
                     else { continue }
                     return Picture(mimeType: nil, data: try file.readAll(limit: Self.sizeLimit))
                 }
@@ -76,5 +71,17 @@ public final class Artwork {
                 while lastUse + Self.cacheTime > .now { try? await sleep(until: lastUse + Self.cacheTime) }
                 (cache, expiry) = ([], nil)
             }
+    }
+}
+
+extension SourceMap {
+    /// The image files that may be a folder's cover, best first. It blocks.
+    func covers(in folder: SongURI) -> [SongURI] {
+        func rank(_ name: FilePath) -> Int? {
+            if case .cover(let rank) = FileKind(name: name.bytes) { rank } else { nil }
+        }
+        let items = (try? reachablePath(of: folder).items { name, _ in rank(name) != nil }) ?? []
+        let ranked = items.compactMap { item in rank(item.name).map { (rank: $0, name: item.name.text) } }
+        return ranked.sorted { ($0.rank, $1.name) < ($1.rank, $0.name) }.map { folder.appending($0.name) }
     }
 }

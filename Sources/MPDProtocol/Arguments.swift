@@ -57,8 +57,9 @@ public struct Arguments: Sendable {
 
 extension Text {
     fileprivate func songOrder(allowsPriority: Bool) throws(Ack) -> SongOrder {
-        let isDescending = hasPrefix("-")
-        let name = Text(bytes: bytes.dropFirst(isDescending ? 1 : 0)).lowercasedASCII
+        let (isDescending, isFolded) = (hasPrefix("-"), hasSuffix("/folded"))
+        let name = Text(bytes: bytes.dropFirst(isDescending ? 1 : 0).dropLast(isFolded ? "/folded".utf8.count : 0))
+            .lowercasedASCII
         let field: SongOrder.Field? =
             switch name {
             case "last-modified": .modified
@@ -67,7 +68,7 @@ extension Text {
             default: Tag(named: name).map { .tag($0) }
             }
         guard let field else { throw Ack(.argument, "Unknown sort tag") }
-        return SongOrder(field, isDescending: isDescending)
+        return SongOrder(field, isDescending: isDescending, isFolded: isFolded)
     }
 
     public func tag() throws(Ack) -> Tag {

@@ -1,5 +1,6 @@
 import CLinux
 import Configuration
+import Glibc
 import Library
 import MPDProtocol
 import Model
@@ -60,8 +61,18 @@ public final class Server {
 
     public func accept(on sockets: [ListeningSocket]) {
         acceptors += sockets.map { socket in
-            Acceptor(socket) { [weak self] in self?.admit($0, isForOwner: socket.isForOwner) }
+            Acceptor(socket) { [weak self] file in
+                if let peer = Peer(of: file) { self?.admit(file, as: peer, isForOwner: socket.isForOwner) }
+            }
         }
+    }
+
+    /// For a client that has come in by another door. Returns its end of the connection, which blocks.
+    public nonisolated func connect(as peer: Peer) throws -> File {
+        let (ours, theirs) = try File.socketPair(name: "a client's socket")
+        try systemCall("Failed to set up a socket") { fcntl(ours.descriptor, F_SETFL, O_NONBLOCK) }
+        EventLoop.queue.async(execute: EventLoop.handler { self.admit(ours, as: peer, isForOwner: false) })
+        return theirs
     }
 
     public func stop() async {
@@ -115,9 +126,12 @@ public final class Server {
         try? file.write(Array(reply.bytes))
     }
 
-    private func admit(_ file: File, isForOwner: Bool) {
-        guard let peer = Peer(of: file), peer.isOwner || !isForOwner else { return }
-        let name = peer.isLocal ? "the local socket" : SocketAddress(of: file, isPeer: true)?.description ?? ""
+    private func admit(_ file: File, as peer: Peer, isForOwner: Bool) {
+        guard peer.isOwner || !isForOwner else { return }
+        let name =
+            peer.isLocal
+            ? "the local socket"
+            : SocketAddress(of: file, isPeer: true).flatMap { $0.ip == nil ? nil : $0.description } ?? "the web remote"
         guard let permissions = settings.access.permissions(for: peer, attachedSubnets: SocketAddress.attachedSubnets)
         else {
             return Log.debug("Refused \(name), which is outside the local network; set a password to let it in")

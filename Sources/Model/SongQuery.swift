@@ -32,21 +32,13 @@ public struct SongOrder: Equatable, Sendable {
 
     public var field: Field
     public var isDescending: Bool
+    /// Whether letter case and accents are ignored.
+    public var isFolded: Bool
 
-    public init(_ field: Field, isDescending: Bool = false) {
+    public init(_ field: Field, isDescending: Bool = false, isFolded: Bool = false) {
         self.field = field
         self.isDescending = isDescending
-    }
-
-    public func key(of song: Song, priority: UInt8 = 0) -> Key {
-        switch field {
-        case .tag(let tag) where tag == .track || tag == .disc: .number(Int64(song.number(of: tag)))
-        case .tag(let tag):
-            .text(song.firstValue(of: tag) ?? tag.withFallbacks.first(where: song.has).flatMap(song.firstValue) ?? "")
-        case .modified: .number(song.modified ?? .min)
-        case .added: .number(song.added ?? .min)
-        case .priority: .number(Int64(priority))
-        }
+        self.isFolded = isFolded
     }
 
     /// Equal keys keep their order, also when descending.

@@ -36,6 +36,13 @@ public final class File: Sendable {
         return (File(owning: ends[0], name: name), File(owning: ends[1], name: name))
     }
 
+    public static func socketPair(name: String) throws(SystemError) -> (File, File) {
+        var ends: [Int32] = [-1, -1]
+        let type = Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue)
+        try systemCall("Failed to create a socket") { socketpair(AF_UNIX, type, 0, &ends) }
+        return (File(owning: ends[0], name: name), File(owning: ends[1], name: name))
+    }
+
     public func status() throws(SystemError) -> FileStatus {
         var raw = stat()
         try systemCall("Failed to access \(name)") { fstat(descriptor, &raw) }

@@ -42,14 +42,21 @@ public final class TagReader: Sendable {
         try await ask(interactive, about: path).get()
     }
 
+    /// `path` is a song or an image file.
+    public func thumbnail(of path: FilePath, edge: Thumbnail.Edge) async throws(TagError) -> Thumbnail {
+        try await ask(interactive, about: path, edge: edge.rawValue).get()
+    }
+
     /// Ends idle helpers now instead of in a few seconds.
     public func releaseHelpers() async {
         await scanning.endIdleHelpers()
         await interactive.endIdleHelpers()
     }
 
-    private func ask<Value: Answer>(_ pool: HelperPool, about path: FilePath) async -> Result<Value, TagError> {
-        let exchange: Exchange<Value> = await pool.ask(about: [path], patience: deadline)
+    private func ask<Value: Answer>(_ pool: HelperPool, about path: FilePath, edge: Int = 0) async -> Result<
+        Value, TagError
+    > {
+        let exchange: Exchange<Value> = await pool.ask(about: [path], edge: edge, patience: deadline)
         return exchange.answers.first ?? .failure(exchange.failure ?? .cancelled)
     }
 }

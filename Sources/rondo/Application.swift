@@ -1,6 +1,7 @@
 import Audio
 import Configuration
 import Glibc
+import HTTPServing
 import Library
 import MPDServer
 import Model
@@ -8,6 +9,7 @@ import Platform
 import Playback
 import Store
 import Tags
+import WebRemote
 
 /// Wires the parts together, and runs them until it is told to stop.
 @EventLoop
@@ -45,8 +47,9 @@ struct Application {
         var playback = environment(library, userData)
         if crashGuard.lastCrashIsUnexplained { playback.restoresPaused = true }
         let partitions = try await Partitions(configured: settings.partitions, environment: playback)
+        let ownerPassword = try launch.ownerPassword()
         let server = Server(
-            settings: settings, ownerPassword: try launch.ownerPassword(), library: library, userData: userData,
+            settings: settings, ownerPassword: ownerPassword, library: library, userData: userData,
             updater: updater, sources: sources, partitions: partitions)
         server.onKill = { stopper.yield() }
 
@@ -55,11 +58,12 @@ struct Application {
         launch.writePIDFile()
         launch.openLog()
         for notice in settings.notices { Log.info(notice) }
-        greet()
+        greet(ownerPassword: ownerPassword)
         if crashGuard.lastCrashIsUnexplained { Log.warning("The last run crashed, so playback is not resumed") }
         // The scan starts first, so that the first `status` already shows it.
         await updater.start(watches: settings.updatesAutomatically)
         server.accept(on: launch.sockets)
+        serveWeb(WebRemote(server: server, library: library, access: settings.access, hosts: settings.webHosts))
 
         for await _ in stopRequests { break }
         await server.stop()
@@ -97,9 +101,28 @@ struct Application {
         return environment
     }
 
-    private func greet() {
+    /// It is never stopped, since that would wait for a download from a share that hangs.
+    private func serveWeb(_ remote: WebRemote) {
+        if launch.webSockets.isEmpty { return }
+        do { _ = Unmanaged.passRetained(try HTTPServer(remote, on: launch.webSockets)) } catch {
+            Log.warning("\(error)")
+        }
+    }
+
+    private func greet(ownerPassword: Text) {
         Log.info("rondo \(Invocation.version) serves \(settings.musicFolder)")
         Log.info("Listening on \(launch.sockets.filter { !$0.isForOwner }.map(\.description).joined(separator: ", "))")
+        // A log is read by more people than a terminal.
+        let key =
+            Log.isTerminal
+            ? "#owner="
+                + ownerPassword.bytes.map {
+                    $0.isLetter || $0.isDigit ? String(Unicode.Scalar($0)) : "%" + String($0, radix: 16)
+                }.joined() : ""
+        var shown: Set<String> = []
+        for authority in launch.webSockets.flatMap(\.authorities) where shown.insert(authority).inserted {
+            Log.info("Web remote: http://\(authority)/\(key)")
+        }
         if !launch.sockets.contains(where: \.isPublic) {
             Log.info("Only this machine can connect. To let a phone on your network in, start with --listen any")
         }

@@ -10,6 +10,7 @@ struct Launch: Sendable {
     let settings: Settings
     let outputs: [(output: Output, startsEnabled: Bool)]
     let sockets: [ListeningSocket]
+    let webSockets: [ListeningSocket]
     /// Whether the server lives in a terminal, and so ends with it.
     let endsOnHangUp: Bool
     private let lock: File
@@ -27,6 +28,7 @@ struct Launch: Sendable {
         let inherited = ListeningSocket.inherited(environment: environment)
         let sockets = inherited.isEmpty ? try ListeningSocket.open(settings.listen) : inherited
         do {
+            webSockets = try Self.openWebSockets(settings)
             try Process.dropPrivileges(user: settings.user, group: settings.group)
             lock = try DataFolder(path: settings.dataFolder).lock(
                 orElse: "stop that one, or choose another folder with --data")
@@ -35,6 +37,15 @@ struct Launch: Sendable {
             throw error
         }
         self.sockets = sockets + ListeningSocket.forOwner(beside: sockets, dataFolder: settings.dataFolder)
+    }
+
+    private static func openWebSockets(_ settings: Settings) throws -> [ListeningSocket] {
+        do { return try ListeningSocket.open(settings.webListen) } catch {
+            let message = "\(error.cause); choose another port for the web remote with --web-port"
+            if settings.webIsRequired { throw StartError(message) }
+            Log.warning(message)
+            return []
+        }
     }
 
     /// The first start makes one up.

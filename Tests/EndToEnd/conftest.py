@@ -1,6 +1,7 @@
 from contextlib import closing
 
 import pytest
+from harness.browser import PHONE, Browser
 from harness.disk import Disk, compile_faults
 from harness.editors import write_home
 from harness.server import Server
@@ -81,3 +82,27 @@ def disk_faults(tmp_path_factory):
 def disk(server, disk_faults):
     """A folder in `server`'s home that fails on request."""
     return Disk(server, disk_faults)
+
+
+@pytest.fixture
+def web_port(server):
+    return server.reserve_port()
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    with closing(Browser()) as browser:
+        yield browser
+
+
+@pytest.fixture
+def browser(server, chromium):
+    """At a phone's size. An error in its console fails the test."""
+    chromium.resize(PHONE)
+    chromium.errors()
+    yield chromium
+    errors = chromium.errors()
+    # A later server may get the same port.
+    chromium.script("try { localStorage.clear() } catch {}")
+    chromium.driver.get("about:blank")
+    assert errors == []

@@ -12,7 +12,7 @@ NEEDS = {
         listfiles listmounts listneighbors listpartitions listplaylist listplaylistinfo listplaylists lsinfo outputs
         partition playlist playlistfind playlistid playlistinfo playlistlength playlistsearch plchanges plchangesposid
         readcomments readmessages readpicture replay_gain_status search searchcount searchplaylist stats status
-        subscribe unsubscribe urlhandlers sourcels sources sourcesearch""",
+        subscribe unsubscribe urlhandlers sourcels sources sourcesearch searchalbums""",
     "add": "add addid addtagid cleartagid findadd load rangeid searchadd",
     "player": """clear clearerror consume crossfade delete deleteid mixrampdb mixrampdelay move moveid next pause play
         playid previous prio prioid random repeat replay_gain_mode seek seekcur seekid setvol shuffle single stop swap
@@ -20,7 +20,7 @@ NEEDS = {
     "control": """playlistadd playlistclear playlistdelete playlistmove rename rescan rm save searchaddpl sendmessage
         update import unimport""",
     "admin": """config delpartition disableoutput enableoutput kill mount moveoutput newpartition outputset sticker
-        stickernames stickernamestypes stickertypes toggleoutput unmount sourceadd sourceremove""",
+        stickernames stickernamestypes stickertypes toggleoutput unmount sourceadd sourceremove sourcebrowse""",
 }
 PERMISSION = {command: permission for permission, commands in NEEDS.items() for command in commands.split()}
 SECRET = "xyzzy"

@@ -17,7 +17,8 @@
     F(av_channel_layout_default) F(av_frame_get_buffer) F(av_frame_make_writable) F(av_packet_rescale_ts) \
     F(av_write_frame) F(avcodec_find_encoder_by_name) F(avcodec_parameters_from_context) F(avcodec_receive_packet) \
     F(avcodec_send_frame) F(avformat_alloc_output_context2) F(avformat_free_context) F(avformat_new_stream) \
-    F(avformat_write_header) F(av_opt_get) F(av_opt_get_dict_val) F(avio_closep) F(avio_open2) F(avio_read_partial)
+    F(avformat_write_header) F(av_opt_get) F(av_opt_get_dict_val) F(avio_closep) F(avio_open2) F(avio_read_partial) \
+    F(av_new_packet) F(avcodec_find_decoder_by_name)
 
 typedef struct {
 #define RONDO_FIELD(name) __typeof__(name) *name;
@@ -27,6 +28,9 @@ typedef struct {
 
 /// Returns null, or the reason why the library could not be loaded.
 const char *rondo_load_ffmpeg(FFmpegFunctions *functions);
+
+/// Fills `target` in its own size and pixel format, with libswscale. Returns null, or the reason for a failure.
+const char *rondo_scale_frame(const AVFrame *source, AVFrame *target);
 
 // Macros that Swift cannot import.
 static const int rondo_av_end_of_file = AVERROR_EOF;

@@ -18,14 +18,18 @@ const char *rondo_load_mhd(MHDFunctions *functions);
 
 /// Serves a listening socket, which the daemon then owns, with a thread for each connection.
 struct MHD_Daemon *rondo_mhd_start(int socket, unsigned connection_limit, unsigned timeout,
-                                   MHD_AcceptPolicyCallback admit, MHD_AccessHandlerCallback answer, void *context);
+                                   MHD_AcceptPolicyCallback admit, MHD_AccessHandlerCallback answer,
+                                   MHD_RequestCompletedCallback finish, void *context);
+
+int rondo_mhd_socket(struct MHD_Connection *connection);
 
 /// Sends the body as it is and ends it by closing, since players of radio streams do not all read chunks.
 void rondo_mhd_send_unchunked(struct MHD_Response *response);
 
 // Constants that Swift cannot import, or names differently from one version of the header to the next.
 static const enum MHD_Result rondo_mhd_no = MHD_NO, rondo_mhd_yes = MHD_YES;
-static const enum MHD_ValueKind rondo_mhd_header = MHD_HEADER_KIND;
-static const enum MHD_ResponseMemoryMode rondo_mhd_persistent = MHD_RESPMEM_PERSISTENT;
+static const enum MHD_ValueKind rondo_mhd_header = MHD_HEADER_KIND, rondo_mhd_argument = MHD_GET_ARGUMENT_KIND;
+static const enum MHD_ResponseMemoryMode rondo_mhd_must_copy = MHD_RESPMEM_MUST_COPY;
 static const uint64_t rondo_mhd_unknown_size = MHD_SIZE_UNKNOWN;
 static const ssize_t rondo_mhd_end_of_stream = MHD_CONTENT_READER_END_OF_STREAM;
+static const ssize_t rondo_mhd_end_with_error = MHD_CONTENT_READER_END_WITH_ERROR;

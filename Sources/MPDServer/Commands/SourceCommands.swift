@@ -13,6 +13,7 @@ let sourceCommands: [Command] = [
         let words = arguments.takeAll().reduce("" as Text) { $0 + " " + $1 }
         try await client.list(client.library.songs.paths.search(words, window: window))
     },
+    Command("sourcebrowse", needs: .admin, arity: 0...1, run: browse),
     Command("sourceadd", needs: .admin, arity: 2...2) { arguments, client in
         try await addSource(arguments.next(), folder: folder(arguments.next()), importsAll: false, client)
     },
@@ -70,6 +71,20 @@ private func path(_ argument: Text) -> SongURI {
     try client.requireOwner()
     try await client.server.sources.remove(name, force: force)
     client.server.announce(.mount)
+}
+
+/// For choosing a folder to add. It starts beside the music folder.
+@EventLoop private func browse(_ arguments: inout Arguments, _ client: Client) async throws {
+    try client.requireOwner()
+    let asked = arguments.nextIfPresent().map { FilePath(text: folder($0).text) }
+    guard asked?.isAbsolute != false else { throw Ack(.argument, "The folder must be an absolute path") }
+    let (path, names) = try await ThreadPool.files.run { [root = client.library.music.root] in
+        let path = try asked?.resolved() ?? (root.parent.exists ? root.parent : "/")
+        let items = try path.items { _, isPlainFile in !isPlainFile }
+        return (path, items.filter { $0.kind == .folder }.map(\.name.text).sorted())
+    }
+    client.reply.field("folder", path.text)
+    try await client.stream(names) { $0.field("directory", $1) }
 }
 
 @EventLoop private func listSources(_: inout Arguments, _ client: Client) async throws {

@@ -7,6 +7,16 @@ public enum ListenAddress: Hashable, Sendable {
     /// A socket for this user alone, left out if another server has it.
     case privateSocketIfFree(FilePath)
 
+    /// Nil for a Unix socket.
+    public func on(port: UInt16) -> ListenAddress? {
+        switch self {
+        case .any: .any(port: port)
+        case .loopback: .loopback(port: port)
+        case .host(let host, _): .host(host, port: port)
+        case .socket, .privateSocketIfFree: nil
+        }
+    }
+
     /// Knows the names `any` and `localhost`.
     public init(host: some StringProtocol, port: UInt16) {
         self =

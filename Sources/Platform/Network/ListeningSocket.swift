@@ -27,6 +27,15 @@ public struct ListeningSocket: Sendable, CustomStringConvertible {
     /// Whether other machines can connect.
     public var isPublic: Bool { address?.ip.map { !Subnet.isLoopback($0) } ?? false }
 
+    /// The addresses by which a browser reaches it, as host and port. IPv6's wildcard has none that IPv4's lacks.
+    public var authorities: [String] {
+        guard let ip = address?.ip, let port = address?.port else { return [] }
+        if Subnet.isLoopback(ip) { return [ip.count == 16 || ip.last == 1 ? "localhost:\(port)" : description] }
+        guard ip.allSatisfy({ $0 == 0 }) else { return [description] }
+        let own = SocketAddress.attachedSubnets().map(\.address).filter { $0.count == 4 && !Subnet.isLoopback($0) }
+        return (["localhost"] + own.map { $0.map(String.init).joined(separator: ".") }).map { "\($0):\(port)" }
+    }
+
     public static func open(_ addresses: [ListenAddress]) throws(ListenError) -> [ListeningSocket] {
         var sockets: [ListeningSocket] = []
         for address in addresses {

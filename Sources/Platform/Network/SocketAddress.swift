@@ -17,13 +17,15 @@ public struct SocketAddress: Hashable, Sendable {
     }
 
     /// The socket's own address, or its peer's.
-    public init?(of socket: File, isPeer: Bool) {
+    public init?(of socket: File, isPeer: Bool) { self.init(descriptor: socket.descriptor, isPeer: isPeer) }
+
+    public init?(descriptor: Int32, isPeer: Bool) {
         var storage = sockaddr_storage()
         var size = socklen_t(MemoryLayout.size(ofValue: storage))
         let found = withUnsafeMutableBytes(of: &storage) { buffer in
             let address = buffer.baseAddress!.assumingMemoryBound(to: sockaddr.self)
             let result =
-                isPeer ? getpeername(socket.descriptor, address, &size) : getsockname(socket.descriptor, address, &size)
+                isPeer ? getpeername(descriptor, address, &size) : getsockname(descriptor, address, &size)
             return result == 0 ? SocketAddress(address, size: min(Int(size), buffer.count)) : nil
         }
         guard let found else { return nil }
@@ -43,6 +45,19 @@ public struct SocketAddress: Hashable, Sendable {
         return sequence(first: list) { $0.pointee.ai_next }.map {
             SocketAddress($0.pointee.ai_addr, size: Int($0.pointee.ai_addrlen))
         }
+    }
+
+    public static var hostName: String {
+        var name = [CChar](repeating: 0, count: 256)
+        gethostname(&name, name.count - 1)
+        return String(decoding: name.prefix { $0 != 0 }.map(UInt8.init), as: UTF8.self)
+    }
+
+    /// Nil unless the text is an IPv4 or IPv6 address.
+    public static func ip(parsing text: String) -> [UInt8]? {
+        var ip = [UInt8](repeating: 0, count: 16)
+        if inet_pton(AF_INET, text, &ip) == 1 { return Array(ip.prefix(4)) }
+        return inet_pton(AF_INET6, text, &ip) == 1 ? ip : nil
     }
 
     /// The networks that this machine's interfaces are on.
@@ -75,7 +90,7 @@ public struct SocketAddress: Hashable, Sendable {
         }
     }
 
-    var port: UInt16? { ip.map { _ in UInt16(bytes[2]) << 8 | UInt16(bytes[3]) } }
+    public var port: UInt16? { ip.map { _ in UInt16(bytes[2]) << 8 | UInt16(bytes[3]) } }
 
     func withPointer<Result>(_ body: (UnsafePointer<sockaddr>, socklen_t) -> Result) -> Result {
         bytes.withUnsafeBytes { body($0.baseAddress!.assumingMemoryBound(to: sockaddr.self), socklen_t($0.count)) }

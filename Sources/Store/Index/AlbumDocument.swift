@@ -66,7 +66,9 @@ struct AlbumDocument {
         (self.lines, self.words) = (lines, words)
         let shared = earlier.filter { !varying.has($0.tag) }.map { TagValue($0.tag, $0.value) }
         let length = songs.reduce(Duration.zero) { $0 + ($1.duration ?? .zero) }
-        summary = Song(Song.Fields(uri: .root, metadata: Metadata(tags: shared, length: length)))
+        var fields = Song.Fields(uri: .root, metadata: Metadata(tags: shared, length: length))
+        fields.added = songs.compactMap(\.added).max()
+        summary = Song(fields)
     }
 
     /// A word of `album_values`, and a space. A collision only costs looking at an album in vain.

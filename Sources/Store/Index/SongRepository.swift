@@ -18,6 +18,7 @@ public actor SongRepository {
     let readers: ReaderPool
     private let origin: Text
     private let albumOrder = Derived { try AlbumOrder(on: $0) }
+    private let catalog = Derived { try AlbumCatalog(on: $0) }
     private let totals = Derived { try $0.totals() }
     /// Since the text indexes were last merged.
     var albumsWritten = 0
@@ -70,6 +71,12 @@ public actor SongRepository {
 
     public nonisolated func songs(matching query: SongQuery) -> Listing {
         Listing(readers: searchers) { [albumOrder] in try SearchCursor(query, order: albumOrder, on: $0) }
+    }
+
+    public nonisolated func albums(matching query: SongQuery) async throws -> (total: Int, albums: [Album]) {
+        try await searchers.read { [catalog, albumOrder] in
+            try catalog.value(on: $0).albums(matching: query, order: albumOrder, on: $0)
+        }
     }
 
     /// `uri` may name a folder or a song.

@@ -16,13 +16,6 @@ struct Channel {
 
     init(_ socket: File) { self.socket = socket }
 
-    static func socketPair() throws(SystemError) -> (File, File) {
-        var ends: [Int32] = [-1, -1]
-        let type = Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue)
-        try systemCall("Failed to create a socket") { socketpair(AF_UNIX, type, 0, &ends) }
-        return (File(owning: ends[0], name: "a tag reader"), File(owning: ends[1], name: "the server"))
-    }
-
     /// Limits how long `flush` and `receive` wait for the other side to make progress.
     func setPatience(_ patience: Duration) {
         let (seconds, microseconds) = Int(patience.microseconds).quotientAndRemainder(dividingBy: 1_000_000)

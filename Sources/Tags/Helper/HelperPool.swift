@@ -17,10 +17,10 @@ actor HelperPool {
         self.limit = limit
     }
 
-    func ask<Value: Answer>(about paths: [FilePath], patience: Duration) async -> Exchange<Value> {
+    func ask<Value: Answer>(about paths: [FilePath], edge: Int = 0, patience: Duration) async -> Exchange<Value> {
         guard let helper = await borrow() else { return Exchange(failure: .cancelled) }
         defer { takeBack(helper) }
-        return await helper.ask(about: paths, patience: patience)
+        return await helper.ask(Request(question: Value.question, paths: paths, edge: edge), patience: patience)
     }
 
     func endIdleHelpers() async {

@@ -25,7 +25,7 @@ actor HelperProcess {
     deinit { if let running { Self.abandon(running.process) } }
 
     /// Starts the process if none is running, and ends it if it fails or stays silent for `patience`.
-    func ask<Value: Answer>(about paths: [FilePath], patience: Duration) async -> Exchange<Value> {
+    func ask<Value: Answer>(_ request: Request, patience: Duration) async -> Exchange<Value> {
         // It may have been killed while it was idle, which is no fault of the next file.
         if let running, running.socket.hasInput { end() }
         let socket: File
@@ -35,7 +35,7 @@ actor HelperProcess {
             return Exchange(failure: TagError("\(error)", isTransient: true))
         }
         return await withTaskCancellationHandler {
-            exchange(Request(question: Value.question, paths: paths), patience: patience)
+            exchange(request, patience: patience)
         } onCancel: {
             shutdown(socket.descriptor, Int32(SHUT_RDWR))
         }
@@ -50,7 +50,7 @@ actor HelperProcess {
     }
 
     private func start() throws(SystemError) -> File {
-        let (ours, theirs) = try Channel.socketPair()
+        let (ours, theirs) = try File.socketPair(name: "a tag reader")
         let process = try ChildProcess(program, arguments: ["rondo", TagHelper.argument], input: theirs, output: nil)
         running = (process, ours, Channel(ours))
         return ours

@@ -3,14 +3,17 @@ import Platform
 
 /// What the server asks of a helper, which sends one reply for each path.
 struct Request {
-    enum Question: Int { case metadata, comments, picture }
+    enum Question: Int { case metadata, comments, picture, thumbnail }
 
     let question: Question
     let paths: [FilePath]
+    /// Of a thumbnail.
+    var edge = 0
 
     var message: [UInt8] {
         var writer = ByteWriter()
         writer.write(question.rawValue)
+        writer.write(edge)
         for path in paths { writer.write(path.bytes[...]) }
         return writer.bytes
     }
@@ -20,9 +23,10 @@ extension Request {
     init(message: [UInt8]) throws(MalformedRecord) {
         var reader = ByteReader(message)
         guard let question = Question(rawValue: try reader.integer()) else { throw MalformedRecord() }
+        let edge = try reader.integer()
         var paths: [FilePath] = []
         while !reader.isAtEnd { paths.append(FilePath(bytes: Array(try reader.data()))) }
-        self.init(question: question, paths: paths)
+        self.init(question: question, paths: paths, edge: edge)
     }
 }
 

@@ -30,6 +30,7 @@ public enum TagHelper {
             case .metadata: channel.enqueue(SongFile.read(path, SongFile.metadata).message)
             case .comments: channel.enqueue(SongFile.read(path, SongFile.comments).message)
             case .picture: channel.enqueue(SongFile.read(path, SongFile.picture).message)
+            case .thumbnail: channel.enqueue(Thumbnail.make(of: path, edge: request.edge).message)
             }
             if lastFlush.duration(to: .now) > flushInterval {
                 try channel.flush()

@@ -1,0 +1,144 @@
+// The MPD protocol, one command list to a request.
+
+import { recall, remember } from "./storage.js";
+
+/** @typedef {(string | number)[]} Command */
+/** @typedef {[key: string, value: string][]} Reply */
+/** @typedef {Record<string, string>} Fields */
+/** @typedef {(problem: "missing" | "wrong" | "owner") => Promise<string | null>} PasswordPrompt */
+
+const WRONG_PASSWORD = 3;
+const NO_PERMISSION = 4;
+export const NOT_FOUND = 50;
+
+export class Refusal extends Error {
+  /** @param {RegExpMatchArray} ack */
+  constructor([, code, index, message]) {
+    super(message);
+    this.code = Number(code);
+    this.index = Number(index);
+  }
+}
+
+let password = recall("password", "");
+let ticket = "";
+/** @type {PasswordPrompt} */
+let prompt = async () => null;
+/** @type {Promise<string | null> | null} */
+let prompting = null;
+
+/** @param {PasswordPrompt} newPrompt */
+export function askForPasswordsWith(newPrompt) {
+  prompt = newPrompt;
+}
+
+/** @param {string} newPassword */
+export function usePassword(newPassword) {
+  [password, ticket] = [newPassword, ""];
+  remember("password", password);
+}
+
+/**
+ * The address of a cover, of sound or of the events.
+ * @param {string} path
+ * @param {Fields} query
+ */
+export const address = (path, query = {}) => `${path}?${new URLSearchParams(ticket ? { ...query, ticket } : query)}`;
+
+/** @param {string | number} word */
+export const quote = (word) =>
+  `"${String(word)
+    .replace(/["\\]/g, "\\$&")
+    .replace(/[\n\r\0]/g, " ")}"`;
+
+/**
+ * Runs commands as one list, and asks for a password if they need one.
+ * @param {Command[]} commands
+ * @returns {Promise<Reply[]>}
+ */
+export async function run(commands) {
+  for (;;) {
+    const used = password;
+    try {
+      return await send(commands);
+    } catch (error) {
+      const problem = error instanceof Refusal && passwordProblem(error);
+      if (!problem) throw error;
+      if (used === password) {
+        if (problem === "wrong") usePassword("");
+        prompting = prompting || prompt(problem).finally(() => (prompting = null));
+      }
+      const given = prompting ? await prompting : password;
+      if (given === null) throw new Error("This needs a password.");
+      usePassword(given);
+      // The commands before the refused one are done, and must not be done twice.
+      if (/** @type {Refusal} */ (error).index > 0) throw new Error("The password is set. Try that again.");
+    }
+  }
+}
+
+/** @param {Command} command */
+export const ask = async (...command) => (await run([command]))[0];
+
+/**
+ * @param {Reply} reply
+ * @returns {Fields}
+ */
+export const fields = (reply) => Object.fromEntries(reply);
+
+/**
+ * Splits a reply into records that begin at one of the keys. A key's first value counts, and artists are joined.
+ * @param {Reply} reply
+ * @param {string[]} keys
+ */
+export function records(reply, ...keys) {
+  /** @type {Fields[]} */
+  const found = [];
+  for (const [key, value] of reply) {
+    if (keys.includes(key)) found.push({});
+    const record = found[found.length - 1];
+    if (!record) continue;
+    if (!(key in record)) record[key] = value;
+    else if (key === "Artist") record[key] += `, ${value}`;
+  }
+  return found;
+}
+
+/** @param {Refusal} refusal */
+function passwordProblem({ code, message }) {
+  if (code === WRONG_PASSWORD) return "wrong";
+  if (code !== NO_PERMISSION) return null;
+  return message.startsWith("Only the server's owner")
+    ? "owner"
+    : message.includes("have permission")
+      ? "missing"
+      : null;
+}
+
+/** @param {Command[]} commands */
+async function send(commands) {
+  const hexadecimal = Array.from(new TextEncoder().encode(password), (byte) => byte.toString(16).padStart(2, "0"));
+  const body = commands.map(([name, ...words]) => [name, ...words.map(quote)].join(" ")).join("\n");
+  const headers = new Headers(password ? { "Rondo-Password": hexadecimal.join("") } : {});
+  const response = await fetch("commands", { method: "POST", headers, body }).catch(() => null);
+  if (!response) throw new Error("The server does not answer.");
+  const text = await response.text();
+  if (!response.ok) throw new Error(text);
+  ticket = response.headers.get("Rondo-Ticket") || "";
+  return parse(text);
+}
+
+/** @param {string} text */
+function parse(text) {
+  /** @type {Reply[]} */
+  const replies = [[]];
+  for (const line of text.split("\n")) {
+    if (line === "OK") return replies.slice(0, -1);
+    const ack = line.match(/^ACK \[(\d+)@(\d+)\] \{\w*\} (.*)/s);
+    if (ack) throw new Refusal(ack);
+    const colon = line.indexOf(": ");
+    if (line === "list_OK") replies.push([]);
+    else replies[replies.length - 1].push([line.slice(0, colon), line.slice(colon + 2)]);
+  }
+  throw new Error("The server's answer broke off.");
+}

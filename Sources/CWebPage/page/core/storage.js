@@ -1,0 +1,28 @@
+// What this browser remembers. A private window or a full store may refuse, and the page then works without.
+
+/**
+ * @template Value
+ * @param {string} key
+ * @param {Value} fallback
+ * @returns {Value}
+ */
+export function recall(key, fallback) {
+  try {
+    const stored = localStorage.getItem(key);
+    return stored === null ? fallback : JSON.parse(stored);
+  } catch {
+    return fallback;
+  }
+}
+
+/**
+ * @param {string} key
+ * @param {unknown} value
+ */
+export function remember(key, value) {
+  try {
+    localStorage.setItem(key, JSON.stringify(value));
+  } catch (error) {
+    console.info(`Not stored: ${key}`, error);
+  }
+}

@@ -1,0 +1,114 @@
+// What can be done with any song, album, artist or playlist.
+
+import { h } from "../core/dom.js";
+import { compare } from "../core/format.js";
+import { albumOf, oneSong, playlists } from "../core/music.js";
+import { albumLink, artistLink, go, playlistLink } from "../core/routes.js";
+import { player } from "../players/active.js";
+import { button, iconButton, toast } from "./controls.js";
+import { askForText, showMenu } from "./dialogs.js";
+
+/** @typedef {import("../core/music.js").Collection} Collection */
+/** @typedef {import("./dialogs.js").Choice} Choice */
+
+/**
+ * Null if the user gives none.
+ * @param {string} title
+ */
+export async function askForPlaylistName(title, value = "") {
+  const taken = (await playlists()).map((playlist) => playlist.name);
+  for (let [name, detail] = [value, ""]; ; ) {
+    const given = await askForText(title, { label: "Playlist name", verb: "Save", value: name, detail });
+    if (given === null || given === value) return null;
+    name = given;
+    detail = taken.includes(name)
+      ? "Another playlist has this name."
+      : name.includes("/")
+        ? "A name cannot hold a slash."
+        : "";
+    if (!detail) return name;
+  }
+}
+
+/** @param {Collection} songs */
+async function addToPlaylist(songs) {
+  /** @param {string | null} name */
+  async function add(name) {
+    if (!name) return;
+    await songs.addTo(name);
+    toast(`Added to ${name}`);
+  }
+  const names = (await playlists()).map((playlist) => playlist.name).sort(compare);
+  await showMenu("Add to playlist", [
+    { icon: "plus", label: "New playlist…", run: async () => add(await askForPlaylistName("New playlist")) },
+    ...names.map((name) => ({ label: name, run: () => add(name) })),
+  ]);
+}
+
+/**
+ * @param {Collection} songs
+ * @param {{ shuffle?: Collection, more?: (Choice | false)[] }} options `shuffle` is what stands in for a single song.
+ */
+export function menuButton(songs, { shuffle = songs, more = [] } = {}) {
+  /** @param {boolean} isNext */
+  async function enqueue(isNext) {
+    await player().enqueue(songs, isNext);
+    toast(isNext ? "Playing next" : "Added to the queue");
+  }
+  return iconButton("more", `More for ${songs.title}`, ({ currentTarget }) =>
+    showMenu(
+      songs.title,
+      [
+        { icon: "play", label: "Play", run: () => player().play(songs, {}) },
+        {
+          icon: "shuffle",
+          label: shuffle === songs ? "Shuffle" : "Shuffle all",
+          run: () => player().play(shuffle, { shuffles: true }),
+        },
+        { icon: "playNext", label: "Play next", run: () => enqueue(true) },
+        { icon: "playLast", label: "Add to queue", run: () => enqueue(false) },
+        { icon: "playlist", label: "Add to playlist…", run: () => addToPlaylist(songs) },
+        ...more,
+      ],
+      currentTarget,
+    ),
+  );
+}
+
+/**
+ * @param {import("../core/music.js").Song} song
+ * @param {Collection} [context] The list that it stands in.
+ * @param {Choice[]} more
+ */
+export function songMenuButton(song, context, ...more) {
+  async function showAlbum() {
+    const album = await albumOf(song);
+    if (!album) throw new Error("This song is not in the library.");
+    go(albumLink(album));
+  }
+  const artist = song.albumArtist || song.artist;
+  return menuButton(oneSong(song), {
+    shuffle: context,
+    more: [
+      song.album !== "" && { icon: "album", label: "Go to album", run: showAlbum },
+      artist !== "" && { icon: "artist", label: "Go to artist", run: () => go(artistLink(artist)) },
+      ...more,
+    ],
+  });
+}
+
+/** @param {Collection} songs */
+export const playButtons = (songs) =>
+  h(
+    "div",
+    { class: "play-buttons" },
+    button("play", "Play", () => player().play(songs, {})),
+    button("shuffle", "Shuffle", () => player().play(songs, { shuffles: true })),
+  );
+
+export async function saveQueue() {
+  const name = await askForPlaylistName("Save the queue");
+  if (!name) return;
+  await player().save(name);
+  go(playlistLink(name));
+}

@@ -1,0 +1,200 @@
+// Plays in the browser, from a queue of its own, so that the room's music is left alone.
+
+import { announce } from "../core/events.js";
+import { addSongs, isStream } from "../core/music.js";
+import { recall, remember } from "../core/storage.js";
+import { makeSound } from "./sound.js";
+import { NEIGHBOURS, RESTART_SECONDS } from "./types.js";
+
+/** @typedef {import("./types.js").Song} Song */
+
+const LONGEST_QUEUE = 5000;
+/** A shuffle of more songs than fit takes runs of this many from all over them. */
+const SAMPLE_RUN = 250;
+
+let queue = recall("deviceQueue", /** @type {Song[]} */ ([]));
+let { currentID, isShuffled, repeat } = recall("device", {
+  currentID: 0,
+  isShuffled: false,
+  repeat: /** @type {import("./types.js").Repeat} */ ("off"),
+});
+let lastID = Math.max(0, ...queue.map((song) => song.id));
+/** @type {number[]} The ids that this round has played. */
+let played = [];
+/** @type {number[]} The ids that "play next" has put ahead of a shuffle. */
+let promised = [];
+let [error, failures] = ["", 0];
+
+const sound = makeSound({
+  onEnd() {
+    failures = 0;
+    if (repeat === "one") choose(current(), true);
+    else advance(true);
+  },
+  onFailure(song) {
+    failures += 1;
+    if (failures < queue.length) advance(sound.state().isPlaying);
+    else sound.pause();
+    error = `“${song.title}” cannot be played here.`;
+    announce("playback");
+  },
+});
+
+const position = () => queue.findIndex((song) => song.id === currentID);
+/** @returns {Song | null} */
+const current = () => queue[position()] || null;
+
+function save() {
+  remember("device", { currentID, isShuffled, repeat });
+  announce("playback");
+}
+
+/** @param {Song[]} songs */
+function setQueue(songs) {
+  queue = songs;
+  remember("deviceQueue", queue);
+  announce("queue", "playback");
+}
+
+/**
+ * @param {Song | null} song
+ * @param {boolean} plays
+ */
+function choose(song, plays, from = 0) {
+  [currentID, error] = [song ? song.id : 0, ""];
+  played = [...played.filter((id) => id !== currentID), currentID];
+  promised = promised.filter((id) => id !== currentID);
+  sound.load(song, { plays, from });
+  save();
+}
+
+/** @param {Song[]} songs */
+const anyOf = (songs) => songs[Math.floor(Math.random() * songs.length)];
+
+/** @param {boolean} plays */
+function advance(plays) {
+  const heard = new Set(played);
+  const next = isShuffled
+    ? queue.find((song) => promised.includes(song.id)) || anyOf(queue.filter((song) => !heard.has(song.id)))
+    : queue[position() + 1];
+  if (!next) played = [];
+  choose(next || (isShuffled ? anyOf(queue) : queue[0]) || null, plays && (Boolean(next) || repeat !== "off"));
+}
+
+/** @param {Song[]} songs */
+const asEntries = (songs) =>
+  songs.filter((song) => song.duration && !isStream(song.uri)).map((song) => ({ ...song, id: ++lastID }));
+
+/** @param {import("./types.js").Collection} songs */
+async function sample(songs) {
+  const { total, items } = await songs.load(0, SAMPLE_RUN);
+  if (total <= LONGEST_QUEUE) return total > items.length ? (await songs.load(0, total)).items : items;
+  const stride = Math.floor(total / (LONGEST_QUEUE / SAMPLE_RUN));
+  const starts = Array.from(
+    { length: LONGEST_QUEUE / SAMPLE_RUN },
+    (_, run) => run * stride + Math.floor(Math.random() * (stride - SAMPLE_RUN)),
+  );
+  return (await Promise.all(starts.map((start) => songs.load(start, start + SAMPLE_RUN)))).flatMap(
+    (page) => page.items,
+  );
+}
+
+/**
+ * @param {Song[]} before
+ * @param {Song[]} rest Its first song becomes the current one.
+ * @param {boolean} plays
+ */
+function begin(before, rest, plays, from = 0) {
+  const following = asEntries(rest);
+  if (!following.length) throw new Error("None of this can be played on this device.");
+  [played, promised, failures] = [[], [], 0];
+  setQueue([...asEntries(before), ...following]);
+  choose(following[0], plays, from);
+}
+
+/**
+ * Goes on from where another player is.
+ * @param {import("./types.js").Player} other
+ */
+export async function takeOver(other) {
+  const { song, position: at, isPlaying, elapsed } = other.state();
+  const start = Math.max(0, at - NEIGHBOURS);
+  const { items } = await other.queue(start, start + LONGEST_QUEUE);
+  const rest = items.slice(at - start);
+  if (asEntries(rest).length) begin(items.slice(0, at - start), rest, isPlaying, song && song.duration ? elapsed : 0);
+}
+
+export const silence = sound.pause;
+
+sound.load(current(), { plays: false });
+
+/** @type {import("./types.js").Player} */
+export const device = {
+  state: () => ({
+    ...sound.state(),
+    song: current(),
+    position: Math.max(0, position()),
+    length: queue.length,
+    isShuffled,
+    repeat,
+    error,
+  }),
+  toggle() {
+    failures = 0;
+    if (!current()) advance(true);
+    else if (sound.state().isPlaying) sound.pause();
+    else sound.resume();
+  },
+  next: () => advance(sound.state().isPlaying),
+  previous() {
+    const earlier = isShuffled ? queue.find((song) => song.id === played[played.length - 2]) : queue[position() - 1];
+    if (!earlier || sound.state().elapsed > RESTART_SECONDS) return sound.seek(0);
+    played.pop();
+    return choose(earlier, sound.state().isPlaying);
+  },
+  seek: sound.seek,
+  setVolume: sound.setVolume,
+  setShuffled(value) {
+    [isShuffled, played] = [value, [currentID]];
+    save();
+  },
+  setRepeat(value) {
+    repeat = value;
+    save();
+  },
+
+  async play(songs, { from, shuffles = false }) {
+    const start = Math.max(0, (from || 0) - NEIGHBOURS);
+    const items = shuffles
+      ? await sample(songs)
+      : (await songs.load(start, from === undefined ? LONGEST_QUEUE : from + NEIGHBOURS)).items;
+    const first = shuffles ? Math.floor(Math.random() * items.length) : (from || 0) - start;
+    isShuffled = shuffles;
+    begin(items.slice(0, first), items.slice(first), true);
+  },
+  async enqueue(songs, isNext) {
+    const { total, items } = await songs.load(0, LONGEST_QUEUE);
+    if (queue.length + total > LONGEST_QUEUE)
+      throw new Error(`This device's queue holds ${LONGEST_QUEUE} songs at most.`);
+    const [entries, at] = [asEntries(items), isNext ? position() + 1 : queue.length];
+    if (!entries.length) throw new Error("None of this can be played on this device.");
+    if (isNext) promised.push(...entries.map((song) => song.id));
+    setQueue([...queue.slice(0, at), ...entries, ...queue.slice(at)]);
+  },
+  queue: async (start, end) => ({ total: queue.length, items: queue.slice(start, end) }),
+  playQueued: (song) => choose(song, true),
+  move(song, to) {
+    const others = queue.filter(({ id }) => id !== song.id);
+    setQueue([...others.slice(0, to), song, ...others.slice(to)]);
+  },
+  remove(song) {
+    if (song.id === currentID) advance(sound.state().isPlaying);
+    if (song.id === currentID) choose(null, false);
+    setQueue(queue.filter(({ id }) => id !== song.id));
+  },
+  clear() {
+    setQueue([]);
+    choose(null, false);
+  },
+  save: (playlist) => addSongs(playlist, queue),
+};

@@ -1,0 +1,93 @@
+// The browser's audio element: the song's own file where that plays, and else the server's WAV of it.
+
+import { announce } from "../core/events.js";
+import { address, ask } from "../core/mpd.js";
+
+/** @type {Record<string, string>} */
+const TYPES = {
+  flac: "audio/flac",
+  mp3: "audio/mpeg",
+  m4a: 'audio/mp4; codecs="mp4a.40.2"',
+  ogg: 'audio/ogg; codecs="vorbis"',
+  opus: 'audio/ogg; codecs="opus"',
+  wav: "audio/wav",
+};
+
+/** @param {{ onEnd: () => void, onFailure: (song: import("./types.js").Song) => void }} listeners */
+export function makeSound({ onEnd, onFailure }) {
+  const audio = document.body.appendChild(new Audio());
+  /** @type {import("./types.js").Song | null} */
+  let song = null;
+  /** @type {string[]} The paths that are left to try, beginning with the present one. */
+  let paths = [];
+  let [isWanted, time] = [false, 0];
+
+  function start() {
+    if (!song) return;
+    audio.src = address(paths[0], { uri: song.uri });
+    audio.currentTime = time;
+    if (isWanted) resume();
+  }
+
+  function resume() {
+    isWanted = true;
+    if (!audio.getAttribute("src") || audio.error) return start();
+    // A file that fails raises an error event too; a browser that wants a tap first does not.
+    audio.play().catch((error) => error.name === "NotAllowedError" && pause());
+    return undefined;
+  }
+
+  function pause() {
+    isWanted = false;
+    audio.pause();
+    announce("playback");
+  }
+
+  audio.addEventListener("error", async () => {
+    const [failed, source] = [song, audio.getAttribute("src")];
+    const isServerThere = await ask("ping").then(
+      () => true,
+      () => false,
+    );
+    if (!failed || failed !== song) return;
+    if (!isServerThere) return pause();
+    // After the server's restart, the ticket in the address was all that was wrong.
+    if (source === address(paths[0], { uri: failed.uri })) {
+      if (paths.length === 1) return onFailure(failed);
+      paths.shift();
+    }
+    start();
+  });
+  audio.addEventListener("ended", onEnd);
+  audio.addEventListener("timeupdate", () => audio.readyState > 0 && (time = audio.currentTime));
+  // The system pauses it too, as when headphones are pulled out.
+  audio.addEventListener(
+    "pause",
+    () => audio.paused && !audio.ended && !audio.error && audio.readyState > 0 && pause(),
+  );
+  audio.addEventListener("play", () => (isWanted = true));
+  for (const name of ["play", "seeked", "volumechange"]) audio.addEventListener(name, () => announce("playback"));
+
+  return {
+    resume,
+    pause,
+    state: () => ({ isPlaying: isWanted, elapsed: time, volume: Math.round(Math.sqrt(audio.volume) * 100) }),
+    /** @param {number} volume */
+    setVolume: (volume) => (audio.volume = (volume / 100) ** 2),
+    /** @param {number} seconds */
+    seek: (seconds) => (audio.currentTime = time = seconds),
+    /**
+     * @param {import("./types.js").Song | null} next
+     * @param {{ plays: boolean, from?: number }} how
+     */
+    load(next, { plays, from = 0 }) {
+      [song, isWanted, time] = [next, plays && next !== null, from];
+      audio.removeAttribute("src");
+      audio.load();
+      const type = next && !next.isPart && TYPES[next.uri.replace(/.*\./s, "").toLowerCase()];
+      paths = typeof type === "string" && audio.canPlayType(type) ? ["audio", "audio.wav"] : ["audio.wav"];
+      if (isWanted) start();
+      announce("playback");
+    },
+  };
+}

@@ -1,0 +1,40 @@
+/** @typedef {import("../core/music.js").Song} Song */
+/** @typedef {import("../core/music.js").Collection} Collection */
+/** @typedef {"off" | "all" | "one"} Repeat */
+/**
+ * @typedef {object} Playback
+ * @property {Song | null} song
+ * @property {number} position The song's, in the queue.
+ * @property {number} length The queue's.
+ * @property {boolean} isPlaying
+ * @property {number} elapsed
+ * @property {boolean} isShuffled
+ * @property {Repeat} repeat
+ * @property {number | null} volume From 0 to 100.
+ * @property {string} error
+ */
+/**
+ * Announces "playback" and "queue" when they change.
+ * @typedef {object} Player
+ * @property {() => Playback} state
+ * @property {() => unknown} toggle
+ * @property {() => unknown} next
+ * @property {() => unknown} previous
+ * @property {(seconds: number) => unknown} seek
+ * @property {(isShuffled: boolean) => unknown} setShuffled
+ * @property {(repeat: Repeat) => unknown} setRepeat
+ * @property {(volume: number) => unknown} setVolume
+ * @property {(songs: Collection, how: { from?: number, shuffles?: boolean }) => Promise<unknown>} play
+ * @property {(songs: Collection, isNext: boolean) => Promise<unknown>} enqueue
+ * @property {(start: number, end: number) => Promise<import("../core/music.js").Page<Song>>} queue
+ * @property {(song: Song) => unknown} playQueued
+ * @property {(song: Song, position: number) => unknown} move
+ * @property {(song: Song) => unknown} remove
+ * @property {() => unknown} clear
+ * @property {(playlist: string) => Promise<unknown>} save
+ */
+
+/** A tap on a song in a long list queues this many before and after it. */
+export const NEIGHBOURS = 500;
+/** Later in a song than this, "previous" starts it again. */
+export const RESTART_SECONDS = 3;

@@ -1,0 +1,159 @@
+// The full player and its queue. They lie over the screen that they were opened from.
+
+import { fill, h } from "../core/dom.js";
+import { keepFresh } from "../core/events.js";
+import { counted, dotted } from "../core/format.js";
+import { ask, records } from "../core/mpd.js";
+import { LIBRARY, back, replace } from "../core/routes.js";
+import { saveQueue, songMenuButton } from "../parts/actions.js";
+import { attempt, button, iconButton, notice, panel } from "../parts/controls.js";
+import { confirmLoss, showDialog } from "../parts/dialogs.js";
+import { icon } from "../parts/icons.js";
+import { handle } from "../parts/reordering.js";
+import { caption, songRow } from "../parts/rows.js";
+import { currentCover, follow, seekBar, transportButtons, volumeBar } from "../parts/transport.js";
+import { windowedList } from "../parts/windowed-list.js";
+import { isOnDevice, player, setOnDevice } from "../players/active.js";
+
+/**
+ * @param {Node[]} label
+ * @param {boolean} isOn
+ * @param {(isOn: boolean) => Promise<unknown>} set
+ */
+function switchRow(label, isOn, set) {
+  const input = h("input", { type: "checkbox", role: "switch", class: "switch", checked: isOn });
+  input.addEventListener(
+    "change",
+    attempt(() =>
+      set(input.checked).catch((error) => {
+        input.checked = !input.checked;
+        throw error;
+      }),
+    ),
+  );
+  return h("label", { class: "switch-row" }, ...label, input);
+}
+
+/** @param {MouseEvent} event */
+async function showOutputs({ currentTarget }) {
+  const showing = new AbortController();
+  const content = panel(
+    async () =>
+      h(
+        "div",
+        {},
+        ...records(await ask("outputs"), "outputid").map((output) =>
+          switchRow(
+            [icon("speaker"), caption(output.outputname, output.plugin)],
+            output.outputenabled === "1",
+            (isOn) => ask(isOn ? "enableoutput" : "disableoutput", output.outputid),
+          ),
+        ),
+      ),
+    showing.signal,
+  );
+  await content.reload();
+  keepFresh(["output"], content.reload, showing.signal);
+  await showDialog("The server's outputs", "menu", () => [content.element], currentTarget);
+  showing.abort();
+}
+
+/** @param {AbortSignal} signal */
+function nowPlaying(signal) {
+  const [names, problem] = [h("div", { class: "names" }), h("p", { class: "problem", role: "alert" })];
+  let shown = "";
+  follow(signal, ({ song, error }) => {
+    if (problem.textContent !== error) problem.textContent = error;
+    if (shown === JSON.stringify(song)) return;
+    shown = JSON.stringify(song);
+    fill(
+      names,
+      song
+        ? caption(song.title, dotted(song.artist, song.album))
+        : caption("Not playing", "Choose something from the library"),
+      song && songMenuButton(song),
+    );
+  });
+  return h(
+    "div",
+    { class: "now-playing" },
+    currentCover(900, signal),
+    names,
+    problem,
+    seekBar(signal),
+    transportButtons(signal),
+    volumeBar(signal),
+  );
+}
+
+/** @param {AbortSignal} signal */
+function queue(signal) {
+  async function clear() {
+    if (await confirmLoss("Clear the queue?", "The music stops.", "Clear")) await player().clear();
+  }
+  const [length, tools] = [
+    h("span", { class: "detail" }),
+    h("span", {}, button(null, "Save", saveQueue, "small"), button(null, "Clear", clear, "small")),
+  ];
+  follow(signal, (state) => {
+    length.textContent = counted(state.length, "song");
+    tools.hidden = state.length === 0;
+  });
+  const content = panel(
+    (shown) =>
+      windowedList({
+        label: "Queue",
+        changes: ["queue"],
+        signal: shown,
+        startsAt: player().state().position,
+        load: (start, end) => player().queue(start, end),
+        render: (song) =>
+          songRow(song, () => player().playQueued(song), {
+            detail: song.artist,
+            tools: [iconButton("close", `Remove ${song.title}`, () => player().remove(song)), handle(song.title)],
+          }),
+        onMove: (song, _from, to) => player().move(song, to),
+        empty: notice("queue", "The queue is empty", "What you play or add shows here."),
+      }),
+    signal,
+  );
+  content.reload();
+  return h(
+    "section",
+    { class: "queue" },
+    h("header", {}, h("h2", {}, "Queue"), length, tools),
+    h("div", { class: "scroller" }, content.element),
+  );
+}
+
+/**
+ * @param {boolean} showsQueue On a phone, in place of the cover. A desktop has room for both.
+ * @param {AbortSignal} signal
+ */
+export function playerScreen(showsQueue, signal) {
+  const queueButton = iconButton(
+    "queue",
+    "Queue",
+    () => replace(showsQueue ? "#/player" : "#/queue"),
+    "mode phone-only",
+  );
+  queueButton.setAttribute("aria-pressed", String(showsQueue));
+  return h(
+    "section",
+    { class: showsQueue ? "player shows-queue" : "player", "aria-label": "Player", tabindex: -1 },
+    h(
+      "div",
+      { class: "bar" },
+      iconButton("down", "Close the player", () => back(LIBRARY)),
+    ),
+    nowPlaying(signal),
+    queue(signal),
+    h(
+      "footer",
+      {},
+      iconButton("speaker", "Outputs", showOutputs),
+      switchRow([h("span", {}, "Play on this device")], isOnDevice(), setOnDevice),
+      queueButton,
+    ),
+  );
+}

@@ -1,0 +1,119 @@
+// The sources, with their state and progress.
+
+import { fill, h } from "../core/dom.js";
+import { announce, keepFresh } from "../core/events.js";
+import { counted, dotted } from "../core/format.js";
+import { Refusal, ask, records } from "../core/mpd.js";
+import { replace, syncLink } from "../core/routes.js";
+import { iconButton } from "../parts/controls.js";
+import { confirmLoss, showMenu } from "../parts/dialogs.js";
+import { icon } from "../parts/icons.js";
+import { caption, rowLink, tile } from "../parts/rows.js";
+
+/** Progress raises no event. */
+const POLL = 400;
+/** @type {Record<string, string>} */
+const JOBS = { waiting: "Waiting", indexing: "Looking for music", importing: "Importing", copying: "Copying" };
+
+/**
+ * Runs `unimport` or `sourceremove`, and asks again before it deletes the only copy of a song.
+ * @param {string} command
+ * @param {string} path
+ */
+export async function removeCarefully(command, path) {
+  try {
+    await ask(command, path);
+  } catch (error) {
+    if (!(error instanceof Refusal && error.message.endsWith("use force"))) throw error;
+    const detail =
+      "Some originals cannot be found, so these copies may be the only ones. They will be deleted for good.";
+    if (await confirmLoss("Delete the copies too?", detail, "Delete")) await ask(command, path, "force");
+  }
+  announce("imports");
+}
+
+/** @param {string} name */
+function sourceCard(name) {
+  async function remove() {
+    if (
+      !(await confirmLoss(
+        `Remove “${name}”?`,
+        "Its songs leave the library. The folder itself is not touched.",
+        "Remove",
+      ))
+    )
+      return;
+    await removeCarefully("sourceremove", name);
+    replace("#/sync");
+  }
+  const [link, state] = [rowLink(syncLink(name)), h("div", { class: "state" })];
+  const element = h(
+    "div",
+    { class: "source" },
+    h(
+      "div",
+      { class: "row" },
+      link,
+      iconButton("more", `More for ${name}`, ({ currentTarget }) =>
+        showMenu(
+          name,
+          [
+            { icon: "sync", label: "Look for changes", run: () => ask("update", name) },
+            { icon: "trash", label: "Remove…", isDangerous: true, run: remove },
+          ],
+          currentTarget,
+        ),
+      ),
+    ),
+    state,
+  );
+
+  /** @param {import("../core/mpd.js").Fields} source */
+  function show({ folder, state: reach, paths, songs, job, done, total, error }) {
+    if (!link.hasChildNodes()) fill(link, tile(name, icon("folder")), caption(name, folder));
+    const counts = dotted(counted(Number(paths), "path"), `${counted(Number(songs), "song")} imported`);
+    fill(
+      state,
+      h(
+        "p",
+        {},
+        h("span", { class: `badge ${reach}` }, reach === "online" ? "Online" : "Offline"),
+        job ? dotted(`${JOBS[job]}…`, done !== "0" && Number(done).toLocaleString("en")) : counts,
+      ),
+      job && h("progress", { "aria-label": JOBS[job], max: total, value: Number(total) > 0 && done }),
+      error && h("p", { class: "problem" }, error),
+    );
+  }
+  return { element, show };
+}
+
+/**
+ * @param {string} only The name of the one source to show, if not all.
+ * @param {AbortSignal} signal
+ * @param {(count: number) => void} onCount
+ */
+export async function sourceCards(only, signal, onCount) {
+  const element = h("div", { class: "sources" });
+  /** @type {Map<string, ReturnType<sourceCard>>} */
+  let cards = new Map();
+  let timer = 0;
+  async function refresh() {
+    const all = records(await ask("sources"), "source");
+    const sources = all.filter(({ source }) => !only || source === only);
+    const before = [...cards.keys()].join("/");
+    cards = new Map(
+      sources.map((source) => {
+        const card = cards.get(source.source) || sourceCard(source.source);
+        card.show(source);
+        return [source.source, card];
+      }),
+    );
+    if (before !== [...cards.keys()].join("/")) fill(element, ...[...cards.values()].map((card) => card.element));
+    onCount(all.length);
+    clearTimeout(timer);
+    if (sources.some((source) => source.job)) timer = setTimeout(() => announce("progress"), POLL);
+  }
+  await refresh();
+  keepFresh(["mount", "update", "database", "progress"], refresh, signal);
+  return element;
+}

@@ -1,0 +1,115 @@
+// Adding sources, and picking music from them.
+
+import { h } from "../core/dom.js";
+import { baseName, parentOf } from "../core/format.js";
+import { NOT_FOUND, Refusal, ask, records } from "../core/mpd.js";
+import { go, syncLink } from "../core/routes.js";
+import { backButton, button, heading, iconButton, notice, panel, searchField } from "../parts/controls.js";
+import { confirmLoss } from "../parts/dialogs.js";
+import { icon } from "../parts/icons.js";
+import { caption, rowLink } from "../parts/rows.js";
+import { allAtOnce, windowedList } from "../parts/windowed-list.js";
+import { addSource } from "./folder-picker.js";
+import { selectionBar, tickBox } from "./selection.js";
+import { removeCarefully, sourceCards } from "./source-cards.js";
+
+/** @typedef {{ path: string, isFolder: boolean, isImported: boolean }} Entry */
+
+const MOST_HITS = 1000;
+
+/**
+ * @param {import("../core/mpd.js").Command} command
+ * @returns {Promise<Entry[]>}
+ */
+async function entries(...command) {
+  const reply = await ask(...command).catch((error) => {
+    if (error instanceof Refusal && error.code === NOT_FOUND) return [];
+    throw error;
+  });
+  return records(reply, "directory", "file").map(({ directory, file, imported }) => ({
+    path: directory || file,
+    isFolder: Boolean(directory),
+    isImported: imported === "1",
+  }));
+}
+
+/**
+ * @param {Entry} entry
+ * @param {boolean} showsPlace
+ */
+function entryRow({ path, isFolder, isImported }, showsPlace) {
+  const name = baseName(path);
+  async function unimport() {
+    const detail = "The originals are not touched, and playlists and ratings wait for its return.";
+    if (await confirmLoss(`Take “${name}” out of the library?`, detail, "Take out"))
+      await removeCarefully("unimport", path);
+  }
+  const content = [icon(isFolder ? "folder" : "song"), caption(name, showsPlace ? parentOf(path) : "")];
+  const box = tickBox(path, `Select ${name}`);
+  return h(
+    "div",
+    { class: "row entry" },
+    h("label", { class: "tick-area" }, box),
+    isFolder
+      ? rowLink(syncLink(path), ...content, !isImported && icon("forward"))
+      : h("div", { class: "main", onclick: () => box.click() }, ...content),
+    isImported && button("check", "Imported", unimport, "small imported"),
+  );
+}
+
+async function add() {
+  const name = await addSource();
+  if (name) go(syncLink(name));
+}
+
+/** @type {import("../core/routes.js").Screen} */
+export async function syncScreen(visit) {
+  const path = visit.query.get("path") || "";
+  const welcome = notice(
+    "sync",
+    "Bring your music in",
+    "Add any folder as a source: a cloud drive, a share or a disk. Then pick what goes into your library.",
+    button("plus", "Add source", add, "primary large"),
+  );
+  const content = panel(async (signal) => {
+    const text = visit.query.get("q");
+    if (!text && !path) return h("div");
+    const list = await windowedList({
+      label: "Folders and files",
+      changes: ["update", "imports", "progress"],
+      signal,
+      load: allAtOnce(() =>
+        text ? entries("sourcesearch", text, "window", `0:${MOST_HITS}`) : entries("sourcels", path),
+      ),
+      render: (entry) => entryRow(entry, Boolean(text)),
+      empty: text
+        ? notice("search", "Nothing found", `No folder or file matches “${text}”.`)
+        : notice("folder", "No music in here"),
+    });
+    return h(
+      "div",
+      {},
+      !text &&
+        h(
+          "label",
+          { class: "row whole" },
+          h("span", { class: "tick-area" }, tickBox(path, "Select this whole folder")),
+          caption("This whole folder", path),
+        ),
+      list,
+    );
+  }, visit.signal);
+
+  const search = searchField("Search folders and files", visit, content.reload);
+  const addButton = iconButton("plus", "Add source", add, "soft");
+  const [cards] = await Promise.all([
+    sourceCards(path.split("/")[0], visit.signal, (count) => {
+      welcome.hidden = count > 0;
+      search.hidden = addButton.hidden = content.element.hidden = count === 0;
+    }),
+    content.reload(),
+  ]);
+  const top = heading(baseName(path) || "Sync", addButton);
+  if (path) top.prepend(backButton(parentOf(path) ? syncLink(parentOf(path)) : "#/sync"));
+  return h("div", { class: "screen sync" }, top, welcome, cards, search, content.element, selectionBar(visit.signal));
+}

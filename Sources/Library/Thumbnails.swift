@@ -1,0 +1,52 @@
+import Model
+import Platform
+import Tags
+
+/// Small covers of songs. The latest are kept, until their files change.
+public actor Thumbnails {
+    private struct Key: Hashable {
+        let path: FilePath
+        let stamp: Int
+        let edge: Thumbnail.Edge
+    }
+
+    private static let cacheBytes = 16 << 20
+    /// What an entry costs besides its picture.
+    private static let entryBytes = 512
+
+    private let library: Library
+    /// When the newer is half full it takes the place of the older, so what is in use stays.
+    private var (newer, older): ([Key: [UInt8]], [Key: [UInt8]]) = ([:], [:])
+    private var newerBytes = 0
+
+    public init(library: Library) { self.library = library }
+
+    /// The song's own picture, else its folder's. Nil if there is none that can be read.
+    public func jpeg(of song: Song, edge: Thumbnail.Edge) async -> [UInt8]? {
+        let (music, folder) = (library.music, song.audioFile.parent)
+        let candidates = try? await ThreadPool.files.run {
+            ([music.path(of: song)] + music.covers(in: folder).compactMap { try? music.reachablePath(of: $0) })
+                .compactMap { path in (try? path.status()).map { Key(path: path, stamp: $0.stamp, edge: edge) } }
+        }
+        for key in candidates ?? [] {
+            let jpeg = await jpeg(for: key)
+            if !jpeg.isEmpty { return jpeg }
+        }
+        return nil
+    }
+
+    private func jpeg(for key: Key) async -> [UInt8] {
+        if let known = newer[key] { return known }
+        var jpeg = older[key]
+        do {
+            if jpeg == nil { jpeg = try await library.tagReader.thumbnail(of: key.path, edge: key.edge).jpeg }
+        } catch {
+            Log.debug("No cover from \(key.path): \(error)")
+            if error.isTransient { return [] }
+        }
+        if newerBytes > Self.cacheBytes / 2 { (older, newer, newerBytes) = (newer, [:], 0) }
+        newer[key] = jpeg ?? []
+        newerBytes += Self.entryBytes + (jpeg?.count ?? 0)
+        return jpeg ?? []
+    }
+}

@@ -1,0 +1,41 @@
+import Audio
+import Model
+import Platform
+
+/// A small JPEG file that a helper has made of an image file, or of a song's picture.
+public struct Thumbnail: Sendable {
+    /// Raw values are pixels.
+    public enum Edge: Int, Sendable {
+        case small = 128
+        case medium = 400
+        case large = 900
+    }
+
+    private static let largestImageFile = 64 << 20
+
+    /// Empty if the file holds no picture.
+    public let jpeg: [UInt8]
+
+    static func make(of path: FilePath, edge: Int) -> Result<Thumbnail, TagError> {
+        do {
+            let file = try File(reading: path)
+            let isImage = Picture(declaredType: "", data: try file.read(32, at: 0))?.mimeType != nil
+            let picture =
+                isImage
+                ? Picture(declaredType: "", data: try file.readAll(limit: largestImageFile))
+                : try SongFile.read(path, SongFile.picture).get()
+            return .success(Thumbnail(jpeg: try picture.map { try PictureScaler.jpeg(of: $0, edge: edge) } ?? []))
+        } catch {
+            return .failure(error as? TagError ?? (error as? SystemError).map(TagError.init) ?? TagError("\(error)"))
+        }
+    }
+}
+
+extension Thumbnail: Answer {
+    static var question: Request.Question { .thumbnail }
+    static var sizeLimit: Int { 4 << 20 }
+
+    init(from reader: inout ByteReader) throws(MalformedRecord) { jpeg = Array(try reader.data()) }
+
+    func write(to writer: inout ByteWriter) { writer.write(jpeg[...]) }
+}

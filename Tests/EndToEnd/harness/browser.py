@@ -1,0 +1,106 @@
+"""Debian's Chromium on the web remote of a test's own server."""
+
+import contextlib
+import shutil
+from collections.abc import Callable
+from typing import Any
+
+from selenium import webdriver
+from selenium.common.exceptions import WebDriverException
+from selenium.webdriver import ActionChains
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+
+from .waiting import wait_until
+
+PHONE, DESKTOP = (390, 844), (1280, 800)
+
+# The visible controls of that name; while a dialog is open, only its own. One that is covered cannot be clicked.
+FIND = """
+const scope = document.querySelector("dialog") || document.querySelector(".overlay.open") || document;
+const names = (element) => [element.getAttribute("aria-label"), (element.querySelector(".title") || {}).textContent,
+    (element.labels && element.labels[0] || element).textContent.trim()];
+return [...scope.querySelectorAll("a, button, input")]
+    .filter((element) => element.checkVisibility() && !element.disabled && names(element).includes(arguments[0]));
+"""
+
+
+class Browser:
+    def __init__(self) -> None:
+        options = webdriver.ChromeOptions()
+        for flag in (
+            "headless=new",
+            "no-sandbox",
+            "mute-audio",
+            "disable-dev-shm-usage",
+            "disable-background-networking",
+            "no-proxy-server",
+            # It is to reach nothing but the test's server.
+            "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        ):
+            options.add_argument(f"--{flag}")
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        self.resize(PHONE)
+
+    def resize(self, size: tuple[int, int], *, scale: int = 1, theme: str = "light") -> None:
+        metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": scale, "mobile": size == PHONE}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        features = [
+            {"name": "prefers-color-scheme", "value": theme},
+            {"name": "prefers-reduced-motion", "value": "reduce"},
+        ]
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+
+    def open(self, port: int, fragment: str = "") -> None:
+        self.driver.get(f"http://127.0.0.1:{port}/{fragment}")
+
+    def script(self, code: str, *arguments: object) -> Any:
+        return self.driver.execute_script(code, *arguments)
+
+    @property
+    def route(self) -> str:
+        return str(self.script("return location.hash"))
+
+    def use(self, name: str, action: Callable[[Any], object]) -> None:
+        """Waits for the control of that name, which the page may replace at any moment."""
+
+        def has_acted() -> bool:
+            with contextlib.suppress(WebDriverException):
+                for element in self.script(FIND, name)[:1]:
+                    self.script("arguments[0].scrollIntoView({block: 'center'})", element)
+                    action(element)
+                    return True
+            return False
+
+        wait_until(has_acted, f"the control {name!r}")
+
+    def tap(self, *names: str) -> None:
+        for name in names:
+            self.use(name, lambda element: element.click())
+
+    def type(self, name: str, text: str) -> None:
+        self.use(name, lambda element: (element.clear(), element.send_keys(text)))
+
+    def drag(self, name: str, *, down: int) -> None:
+        def move(element: Any) -> None:
+            ActionChains(self.driver).click_and_hold(element).move_by_offset(0, down).release().perform()
+
+        self.use(name, move)
+
+    def texts(self, selector: str) -> list[str]:
+        code = "return [...document.querySelectorAll(arguments[0])].map((element) => element.textContent)"
+        return list(self.script(code, selector))
+
+    def expect(self, text: str) -> None:
+        wait_until(lambda: text in self.driver.find_element(By.TAG_NAME, "body").text, f"the text {text!r}")
+
+    def expect_titles(self, scope: str, *titles: str) -> None:
+        wait_until(lambda: self.texts(f"{scope} .title") == list(titles), f"the rows {titles}")
+
+    def errors(self) -> list[str]:
+        """The console's, since the last call."""
+        return [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]
+
+    def close(self) -> None:
+        self.driver.quit()

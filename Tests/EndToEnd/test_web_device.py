@@ -1,0 +1,75 @@
+"""The switch "Play on this device"."""
+
+import pytest
+from harness.songs import ffmpeg, write_song
+from harness.waiting import wait_until
+from selenium.webdriver import Keys
+
+
+@pytest.fixture
+def room(server, browser, web_port):
+    """The queue holds a song that Chromium plays, one that it tries in vain, and one that it knows it cannot."""
+    source = write_song(server.home / "source.flac", seconds=60, rate=8000, artist="Shore")
+    for name, codec in [("1.flac", "flac"), ("2.m4a", "alac"), ("3.wv", "wavpack")]:
+        ffmpeg("-i", source, "-c:a", codec, "-metadata", f"title={codec}", server.music / name)
+    client = server.start(server.configure(f'web_port "{web_port}"'))
+    client("add", "")
+    browser.open(web_port, "#/player")
+    return client
+
+
+def audio(browser, name):
+    return browser.script(f"return document.querySelector('audio').{name}")
+
+
+def expect_sound(browser, path, after):
+    def is_there():
+        return f"/{path}" in audio(browser, "currentSrc") and after < audio(browser, "currentTime") < after + 20
+
+    wait_until(is_there, f"{path} to play past {after} s")
+    assert not audio(browser, "paused")
+
+
+def test_songs_play_seek_and_follow_each_other_while_the_room_stays_as_it_is(browser, room):
+    before = room.status()
+    browser.tap("Play on this device")
+    browser.expect_titles(".names", "flac")
+    browser.tap("Play")
+    for title, path in [
+        ("flac", "audio?uri=1.flac"),
+        ("alac", "audio.wav?uri=2.m4a"),
+        ("wavpack", "audio.wav?uri=3.wv"),
+    ]:
+        expect_sound(browser, path, after=0.3)
+        assert browser.script("return navigator.mediaSession.metadata.title") == title
+        browser.use("Position", lambda slider: slider.click())
+        expect_sound(browser, path, after=30.3)
+        assert audio(browser, "duration") == pytest.approx(60)
+        browser.use("Position", lambda slider: slider.send_keys(Keys.END))
+    wait_until(lambda: browser.script("return navigator.mediaSession.playbackState") == "paused", "the queue's end")
+    assert room.status() == before
+
+
+def test_the_device_takes_over_from_the_room_and_has_a_queue_of_its_own(browser, room):
+    room("seek", 0, 20)
+    browser.expect("0:2")
+    browser.tap("Play on this device")
+    expect_sound(browser, "audio?uri=1.flac", after=20)
+    browser.tap("Queue", "Remove alac")
+    browser.driver.refresh()
+    browser.expect_titles(".queue", "flac", "wavpack")
+    browser.tap("wavpack")
+    expect_sound(browser, "audio.wav?uri=3.wv", after=0)
+    browser.tap("Play on this device")
+    browser.expect_titles(".queue", "flac", "alac", "wavpack")
+    assert audio(browser, "paused") and room.status()["state"] == "play"
+
+
+def test_a_song_that_is_gone_is_skipped(server, browser, room):
+    (server.music / "1.flac").unlink()
+    browser.tap("Play on this device")
+    browser.expect_titles(".names", "flac")
+    browser.tap("Play")
+    browser.expect("“flac” cannot be played here")
+    expect_sound(browser, "audio.wav?uri=2.m4a", after=0)
+    assert all("uri=1.flac" in error for error in browser.errors())
