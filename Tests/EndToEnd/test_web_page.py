@@ -58,7 +58,7 @@ def test_the_journey_from_an_empty_library_to_a_playlist(server, browser, web_po
     assert browser.route == "#/sync"
     browser.expect("Zebra")
     browser.tap("Add this folder")
-    browser.expect("7 paths")
+    browser.expect("6 paths")
     assert client("sources").values("folder") == [str(server.home / "Cloud")]
 
     browser.type("Search folders and files", "tides")

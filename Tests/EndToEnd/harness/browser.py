@@ -18,8 +18,8 @@ PHONE, DESKTOP = (390, 844), (1280, 800)
 # The visible controls of that name; while a dialog is open, only its own. One that is covered cannot be clicked.
 FIND = """
 const scope = document.querySelector("dialog") || document.querySelector(".overlay.open") || document;
-const names = (element) => [element.getAttribute("aria-label"), (element.querySelector(".title") || {}).textContent,
-    (element.labels && element.labels[0] || element).textContent.trim()];
+const names = (element, label = element.labels?.[0] ?? element) =>
+    [element.getAttribute("aria-label"), label.querySelector(".title")?.textContent, label.textContent.trim()];
 return [...scope.querySelectorAll("a, button, input")]
     .filter((element) => element.checkVisibility() && !element.disabled && names(element).includes(arguments[0]));
 """
