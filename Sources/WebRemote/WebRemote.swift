@@ -41,6 +41,8 @@ public struct WebRemote: HTTPSite {
             response = try route(request)
         } catch let refusal as Refusal {
             response = HTTPResponse(refusal.status, refusal.message)
+        } catch let error as SystemError where error.isMissingFile {
+            response = HTTPResponse(.notFound, "The song's file is not there")
         } catch {
             Log.warning("Failed to serve \(request.path): \(error)")
             response = HTTPResponse(.internalError, "The server's log says what went wrong")

@@ -58,11 +58,14 @@ def test_the_device_takes_over_from_the_room_and_has_a_queue_of_its_own(browser,
     browser.tap("Queue", "Remove alac")
     browser.driver.refresh()
     browser.expect_titles(".queue", "flac", "wavpack")
+    assert browser.script("return Number(document.querySelector('[aria-label=Position]').value)") >= 20
     browser.tap("wavpack")
     expect_sound(browser, "audio.wav?uri=3.wv", after=0)
     browser.tap("Play on this device")
     browser.expect_titles(".queue", "flac", "alac", "wavpack")
     assert audio(browser, "paused") and room.status()["state"] == "play"
+    browser.tap("Play on this device", "Go back to it")
+    browser.expect_titles(".queue", "flac", "wavpack")
 
 
 def test_a_song_that_is_gone_is_skipped(server, browser, room):

@@ -7,6 +7,7 @@ from harness.browser import DESKTOP, PHONE
 from harness.server import LIBRARY, SILENT_OUTPUT, output_block
 from harness.songs import write_long_song
 from harness.waiting import wait_until
+from mutagen.flac import FLAC
 from selenium.webdriver import ActionChains, Keys
 
 TITLES = ["Dawn", "Luminescence", "Dusk"]
@@ -17,7 +18,8 @@ DAWN, LUMINESCENCE, DUSK = URIS = [f"Tides/{number} {title}.flac" for number, ti
 def tides(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tides")
     for number, (uri, title) in enumerate(zip(URIS, TITLES, strict=True), 1):
-        write_long_song(folder / uri, title=title, artist="Shore", album="Tides", track=number, disc=1 + number // 3)
+        place = {"track": str(number), "disc": str(1 + number // 3)}
+        write_long_song(folder / uri, title=title, artist="Shore", album="Tides", **place)
     write_long_song(folder / "Zebra/one.flac", title="élan", artist="Aa", album="Zebra")
     shutil.copy(LIBRARY / "art/both/cover.jpg", folder / "Tides")
     return folder
@@ -125,9 +127,59 @@ def test_a_tap_plays_its_list_from_there_and_the_space_bar_pauses(browser, start
     client.wait_for_status(state="play", song="1")
     assert client.queue() == [DAWN, DUSK, "Zebra/one.flac", LUMINESCENCE]
     browser.expect_titles(".mini-player", "Dusk")
-    browser.script("document.querySelector('main').focus()")
     ActionChains(browser.driver).send_keys(" ").perform()
-    client.wait_for_status(state="pause")
+    client.wait_for_status(state="pause", song="1")
+
+
+def test_play_next_comes_next_in_a_shuffle(browser, start):
+    client = start()
+    client.run_list(*["add Zebra"] * 50, "random 1", "play")
+    browser.expect_titles(".mini-player", "élan")
+    browser.tap("More for Tides", "Play next")
+    browser.expect("Playing next")
+    for uri in URIS:
+        client("next")
+        assert client("currentsong").values("file") == [uri]
+
+
+def test_playing_what_is_not_there_leaves_the_queue_alone(server, browser, start):
+    lists = server.home / "lists"
+    lists.mkdir()
+    (lists / "Empty.m3u").touch()
+    (lists / "Old.m3u").write_text(f"gone.flac\n{DAWN}\n")
+    client = start("#/library/playlists", f'playlist_directory "{lists}"')
+    client.run_list("add Zebra", "play")
+    browser.tap("More for Empty", "Play")
+    browser.expect("There is nothing to play")
+    browser.tap("Old")
+    browser.expect("Not in the library")
+    browser.tap("gone")
+    browser.expect("“gone” is not in the library")
+    assert (client.queue(), client.status()["state"]) == (["Zebra/one.flac"], "play")
+    client("rm", "Old")
+    browser.expect("This playlist no longer exists")
+
+
+def test_a_playlist_that_has_changed_under_a_menu_loses_no_other_song(browser, start):
+    client = start("#/library/playlists")
+    client("playlistadd", "Mix", "Tides")
+    browser.tap("Mix", "More for Luminescence")
+    client("playlistdelete", "Mix", 0)
+    browser.tap("Remove from playlist")
+    browser.expect("The playlist has changed")
+    expect_playlist(client, "Mix", LUMINESCENCE, DUSK)
+
+
+def test_each_of_a_songs_artists_is_found_without_accents(server, browser, start):
+    song = FLAC(write_long_song(server.music / "duet.flac", title="Duet", album="Søren", album_artist="Others"))
+    song["artist"] = ["Łódź", "Bob"]
+    song.save()
+    start()
+    browser.type("Search your music", "lodz")
+    browser.expect_titles("main", "Łódź", "Duet")
+    browser.tap("More for Duet", "Go to artist")
+    browser.expect_titles("main", "Søren", "Duet")
+    browser.expect("1 song")
 
 
 def test_sections_sort_and_the_back_button_returns(browser, start):
@@ -193,11 +245,19 @@ def test_a_password_is_asked_for_and_remembered(server, browser, web_port, tides
         address=server.runtime / "mpd/socket",
     )
     browser.open(web_port)
+    browser.tap("Cancel")
+    browser.expect("Locked")
+    browser.tap("Unlock")
     browser.type("Password", "guess\n")
     browser.expect("That password is not right")
     browser.type("Password", "sésame\n")
     browser.expect_titles("main", "Zebra", "Tides")
-    browser.driver.refresh()
+    # A slip in another password does not cost this one.
+    browser.tap("Add music", "Add source")
+    browser.type("Password", "slip\n")
+    browser.expect("That password is not right")
+    browser.tap("Cancel")
+    browser.open(web_port)
     browser.tap("Tides")
     wait_until(
         lambda: browser.script("return (document.querySelector('.hero img') || {}).naturalWidth > 1"), "the cover"

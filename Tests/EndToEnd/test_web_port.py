@@ -5,6 +5,7 @@ import socket
 import subprocess
 from contextlib import closing
 from http.client import HTTPConnection
+from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import pytest
@@ -24,8 +25,7 @@ def web(web_port):
         with closing(HTTPConnection("127.0.0.1", web_port, timeout=PATIENCE)) as connection:
             connection.request("GET" if body is None else "POST", f"{path}?{urlencode(query)}", body, sent)
             response = connection.getresponse()
-            response.body = response.read()
-            return response
+            return SimpleNamespace(status=response.status, headers=response.headers, body=response.read())
 
     return request
 

@@ -5,7 +5,7 @@ import { announce, connect, isOffline, onChange } from "./core/events.js";
 import { askForPasswordsWith, usePassword } from "./core/mpd.js";
 import { songCount } from "./core/music.js";
 import { LIBRARY, back, noteArrival, replace } from "./core/routes.js";
-import { attempt, panel, spinner, toasts } from "./parts/controls.js";
+import { attempt, button, notice, panel, spinner, toasts } from "./parts/controls.js";
 import { askForPassword } from "./parts/dialogs.js";
 import { miniPlayer } from "./parts/mini-player.js";
 import { navigation } from "./parts/navigation.js";
@@ -37,6 +37,8 @@ const banner = h("p", { class: "banner", role: "alert" });
 const scrollPositions = new Map();
 let screen = { depth: -1, hash: "", visit: new AbortController() };
 let playerVisit = new AbortController();
+/** @type {Element | null} A button that has the focus only from a click, and so leaves Space to the player. */
+let clicked = null;
 
 /** @param {string} hash */
 async function showScreen(hash, top = 0) {
@@ -99,16 +101,28 @@ function onKey(event) {
     document.querySelector("dialog")
   )
     return undefined;
+  if (key === "Tab") clicked = null;
   if (key === "Escape" && shell.inert) return back(LIBRARY);
   const search = main.querySelector("input[type=search]");
   if (key === "/" && search instanceof HTMLElement && target !== search) {
     event.preventDefault();
     search.focus();
-  } else if (key === " " && !target.closest("button, input")) {
+  } else if (key === " " && (target === clicked || !target.closest("button, input"))) {
     event.preventDefault();
     return player().toggle();
   }
   return undefined;
+}
+
+function showLock() {
+  return new Promise((unlock) => {
+    const before = [...main.childNodes];
+    const resume = () => unlock(fill(main, ...before));
+    fill(
+      main,
+      notice("warning", "Locked", "This server asks for a password.", button(null, "Unlock", resume, "primary")),
+    );
+  });
 }
 
 async function start() {
@@ -116,9 +130,13 @@ async function start() {
   onChange(["connection"], () => fill(banner, isOffline() && "Reconnecting…"));
   askForPasswordsWith(askForPassword);
   takeOwnerLink();
-  await connect();
+  await connect(showLock);
   addEventListener("hashchange", attempt(route));
   addEventListener("keydown", attempt(onKey));
+  addEventListener(
+    "pointerdown",
+    ({ target }) => (clicked = target instanceof Element ? target.closest("button") : null),
+  );
   setInterval(() => isUpdating() && !document.hidden && announce("database"), SCAN_REFRESH);
   await refreshRoom();
   await route(null);

@@ -1,6 +1,6 @@
 // Changes, by the names that `idle` gives them. The page adds "connection", "playback" and "queue".
 
-import { address, ask } from "./mpd.js";
+import { Locked, address, ask } from "./mpd.js";
 
 const SERVER_CHANGES = ["database", "stored_playlist", "playlist", "player", "output", "mount", "update"];
 const LONGEST_RETRY = 5000;
@@ -47,8 +47,11 @@ export function keepFresh(names, refresh, signal) {
   );
 }
 
-/** Follows the server for good. Resolves once it has been reached. */
-export function connect() {
+/**
+ * Follows the server for good. Resolves once it has been reached.
+ * @param {() => Promise<unknown>} untilUnlocked Waits for a user who has given no password to want another try.
+ */
+export function connect(untilUnlocked) {
   return new Promise((onConnected) => {
     (async () => {
       let delay = 250;
@@ -56,7 +59,7 @@ export function connect() {
         const ending = await listen(() => {
           delay = 250;
           onConnected(undefined);
-        }).catch(() => "lost");
+        }).catch((error) => (error instanceof Locked ? untilUnlocked() : "lost"));
         if (ending === "lost") setConnected(false);
         await untilWanted(ending === "lost" ? delay : 0);
         delay = Math.min(2 * delay, LONGEST_RETRY);

@@ -9,7 +9,7 @@ import { recall, remember } from "./storage.js";
 
 const WRONG_PASSWORD = 3;
 const NO_PERMISSION = 4;
-export const NOT_FOUND = 50;
+const NOT_FOUND = 50;
 
 export class Refusal extends Error {
   /** @param {RegExpMatchArray} ack */
@@ -20,7 +20,11 @@ export class Refusal extends Error {
   }
 }
 
-let password = recall("password", "");
+export class Locked extends Error {}
+
+/** The last password that the server has taken, which a mistyped one must not cost. */
+let accepted = recall("password", "");
+let password = accepted;
 let ticket = "";
 /** @type {PasswordPrompt} */
 let prompt = async () => null;
@@ -34,8 +38,7 @@ export function askForPasswordsWith(newPrompt) {
 
 /** @param {string} newPassword */
 export function usePassword(newPassword) {
-  [password, ticket] = [newPassword, ""];
-  remember("password", password);
+  password = newPassword;
 }
 
 /**
@@ -65,11 +68,11 @@ export async function run(commands) {
       const problem = error instanceof Refusal && passwordProblem(error);
       if (!problem) throw error;
       if (used === password) {
-        if (problem === "wrong") usePassword("");
+        if (problem === "wrong") usePassword(used === accepted ? accept("") : accepted);
         prompting = prompting || prompt(problem).finally(() => (prompting = null));
       }
       const given = prompting ? await prompting : password;
-      if (given === null) throw new Error("This needs a password.");
+      if (given === null) throw new Locked("This needs a password.");
       usePassword(given);
       // The commands before the refused one are done, and must not be done twice.
       if (/** @type {Refusal} */ (error).index > 0) throw new Error("The password is set. Try that again.");
@@ -81,13 +84,24 @@ export async function run(commands) {
 export const ask = async (...command) => (await run([command]))[0];
 
 /**
+ * Null if the server knows no such thing.
+ * @template Result
+ * @param {Promise<Result>} request
+ */
+export const unlessMissing = (request) =>
+  request.catch((error) => {
+    if (error instanceof Refusal && error.code === NOT_FOUND) return null;
+    throw error;
+  });
+
+/**
  * @param {Reply} reply
  * @returns {Fields}
  */
 export const fields = (reply) => Object.fromEntries(reply);
 
 /**
- * Splits a reply into records that begin at one of the keys. A key's first value counts, and artists are joined.
+ * Splits a reply into records that begin at one of the keys. A key's first value counts, but artists are joined.
  * @param {Reply} reply
  * @param {string[]} keys
  */
@@ -98,6 +112,7 @@ export function records(reply, ...keys) {
     if (keys.includes(key)) found.push({});
     const record = found[found.length - 1];
     if (!record) continue;
+    if (key === "Artist" && !(key in record)) record.FirstArtist = value;
     if (!(key in record)) record[key] = value;
     else if (key === "Artist") record[key] += `, ${value}`;
   }
@@ -115,8 +130,15 @@ function passwordProblem({ code, message }) {
       : null;
 }
 
+/** @param {string} value */
+function accept(value) {
+  if (value !== accepted) remember("password", value);
+  return (accepted = value);
+}
+
 /** @param {Command[]} commands */
 async function send(commands) {
+  const sent = password;
   const hexadecimal = Array.from(new TextEncoder().encode(password), (byte) => byte.toString(16).padStart(2, "0"));
   const body = commands.map(([name, ...words]) => [name, ...words.map(quote)].join(" ")).join("\n");
   const headers = new Headers(password ? { "Rondo-Password": hexadecimal.join("") } : {});
@@ -124,7 +146,9 @@ async function send(commands) {
   if (!response) throw new Error("The server does not answer.");
   const text = await response.text();
   if (!response.ok) throw new Error(text);
-  ticket = response.headers.get("Rondo-Ticket") || "";
+  const given = response.headers.get("Rondo-Ticket");
+  if (given) accept(sent);
+  if (given || !sent) ticket = given || "";
   return parse(text);
 }
 

@@ -1,22 +1,23 @@
 // The library as the screens see it.
 
-import { baseName } from "./format.js";
+import { baseName, legible } from "./format.js";
 import { address, ask, fields, quote, records, run } from "./mpd.js";
 
 /**
  * @typedef {object} Song
  * @property {string} uri
  * @property {string} title
- * @property {string} artist
+ * @property {string} artist All of them.
+ * @property {string} mainArtist
  * @property {string} album
- * @property {string} albumArtist
  * @property {number} disc
  * @property {number} track
  * @property {number} duration
  * @property {boolean} isPart Whether it is only a part of its file.
+ * @property {boolean} isMissing Whether a playlist names it, but the library lacks it.
  * @property {number} id In a queue.
  */
-/** @typedef {{ title: string, artist: string, date: string, base: string, cover: string }} Album */
+/** @typedef {{ title: string, artist: string, byline: string, date: string, filter: string, cover: string }} Album */
 /** @typedef {{ name: string, songs: number }} Artist */
 /** @typedef {{ name: string, modified: string }} Playlist */
 /** @typedef {import("./mpd.js").Command} Command */
@@ -28,19 +29,27 @@ import { address, ask, fields, quote, records, run } from "./mpd.js";
  * Songs in an order, which can be shown, queued and added to a playlist. An `end` may be Infinity.
  * @typedef {object} Collection
  * @property {string} title
+ * @property {boolean} [isPlaylist]
  * @property {(start: number, end: number) => Promise<Page<Song> & { seconds: number }>} load
  * @property {(start: number, end: number, position?: string) => Command} enqueue
  * @property {(playlist: string) => Promise<unknown>} addTo
  */
 
 export const EVERYTHING = '(base "")';
+export const NO_SONGS = { total: 0, seconds: 0, items: /** @type {Song[]} */ ([]) };
 const COMMANDS_PER_REQUEST = 200;
 
 /** @param {string} text */
 export const containing = (text) => `(any contains ${quote(text)})`;
 
-/** @param {string} name */
-export const byArtist = (name) => `(AlbumArtist == ${quote(name)})`;
+/**
+ * Their albums, and their songs on others'. Filters have no OR, and `any` lets the index help.
+ * @param {string} name
+ */
+export const byArtist = (name) =>
+  name
+    ? `((any == ${quote(name)}) AND (!((AlbumArtist != ${quote(name)}) AND (Artist != ${quote(name)}))))`
+    : '(AlbumArtist == "")';
 
 /**
  * @param {number} start
@@ -64,16 +73,36 @@ export const coverAddress = (uri, edge) => address("cover", { uri, edge: String(
 export const songsIn = (reply) =>
   records(reply, "file").map((song) => ({
     uri: song.file,
-    title: song.Title || song.Name || (isStream(song.file) ? song.file : baseName(song.file).replace(/\.\w+$/, "")),
+    title:
+      song.Title || song.Name || (isStream(song.file) ? song.file : legible(baseName(song.file)).replace(/\.\w+$/, "")),
     artist: song.Artist || song.AlbumArtist || (song.Title && song.Name) || "",
+    mainArtist: (song.Artist || song.AlbumArtist || "").includes(song.AlbumArtist)
+      ? song.AlbumArtist
+      : song.FirstArtist || "",
     album: song.Album || "",
-    albumArtist: song.AlbumArtist || "",
     disc: parseInt(song.Disc, 10) || 0,
     track: parseInt(song.Track, 10) || 0,
     duration: Number(song.duration) || 0,
     isPart: "Range" in song,
+    isMissing: !("Last-Modified" in song) && !isStream(song.file),
     id: Number(song.Id) || 0,
   }));
+
+/**
+ * Counting costs far more than a page, so it is done only with the first, with which a list also loads again.
+ * @param {Command} count
+ * @param {(window: string) => Command} list
+ * @returns {Collection["load"]}
+ */
+function pagesOf(count, list) {
+  /** @type {import("./mpd.js").Fields | undefined} */
+  let totals;
+  return async (start, end) => {
+    const [songs, counts] = await run([list(range(start, end)), ...(start === 0 || !totals ? [count] : [])]);
+    if (!totals || counts) totals = fields(counts);
+    return { total: Number(totals.songs), seconds: Number(totals.playtime), items: songsIn(songs) };
+  };
+}
 
 /**
  * @param {string} title
@@ -86,13 +115,7 @@ export function songsMatching(title, filter, { sort = "", isExact = false } = {}
   const verb = isExact ? "find" : "search";
   return {
     title,
-    async load(start, end) {
-      const [count, songs] = await run([
-        [isExact ? "count" : "searchcount", filter],
-        [verb, ...query, "window", range(start, end)],
-      ]);
-      return { total: Number(fields(count).songs), seconds: Number(fields(count).playtime), items: songsIn(songs) };
-    },
+    load: pagesOf([isExact ? "count" : "searchcount", filter], (window) => [verb, ...query, "window", window]),
     enqueue: (start, end, position) => [
       `${verb}add`,
       ...query,
@@ -106,16 +129,8 @@ export function songsMatching(title, filter, { sort = "", isExact = false } = {}
   };
 }
 
-/** @param {Album} album */
-export function songsOfAlbum({ title, artist, date, base }) {
-  const terms = [
-    `(Album == ${quote(title)})`,
-    artist && byArtist(artist),
-    date && `(Date == ${quote(date)})`,
-    `(base ${quote(base)})`,
-  ];
-  return songsMatching(title, `(${terms.filter(Boolean).join(" AND ")})`, { isExact: true });
-}
+/** @param {{ title: string, filter: string }} album */
+export const songsOfAlbum = ({ title, filter }) => songsMatching(title, filter, { sort: "Disc", isExact: true });
 
 /** @param {string} name */
 export const songsOfArtist = (name) => songsMatching(name || "Unknown artist", byArtist(name), { isExact: true });
@@ -126,18 +141,13 @@ export const songsOfArtist = (name) => songsMatching(name || "Unknown artist", b
  */
 export const songsOfPlaylist = (name) => ({
   title: name,
-  async load(start, end) {
-    const [length, songs] = await run([
-      ["playlistlength", name],
-      ["listplaylistinfo", name, range(start, end)],
-    ]);
-    return { total: Number(fields(length).songs), seconds: Number(fields(length).playtime), items: songsIn(songs) };
-  },
+  isPlaylist: true,
+  load: pagesOf(["playlistlength", name], (window) => ["listplaylistinfo", name, window]),
   enqueue: (start, end, position) => ["load", name, range(start, end), ...(position ? [position] : [])],
   addTo: async (other) =>
     addSongs(
       other,
-      songsIn(await ask("listplaylistinfo", name)).filter((song) => song.duration || isStream(song.uri)),
+      songsIn(await ask("listplaylistinfo", name)).filter((song) => !song.isMissing),
     ),
 });
 
@@ -171,11 +181,12 @@ export async function addSongs(playlist, songs) {
  */
 export async function albums(filter, sort, start, end) {
   const reply = await ask("searchalbums", filter, ...(sort ? ["sort", sort] : []), "window", range(start, end));
-  const items = records(reply, "file").map(({ file, base, Album, AlbumArtist = "", Date = "" }) => ({
+  const items = records(reply, "file").map(({ file, filter: own, Album, AlbumArtist, Date = "" }) => ({
     title: Album,
-    artist: AlbumArtist,
+    artist: AlbumArtist || "",
+    byline: AlbumArtist === undefined ? "Various artists" : AlbumArtist || "Unknown artist",
     date: Date,
-    base,
+    filter: own,
     cover: file,
   }));
   return { total: Number(fields(reply).albums), items };
@@ -188,9 +199,9 @@ export const albumOf = async (song) => (await albums(`(file == ${quote(song.uri)
  * @param {string} filter
  * @returns {Promise<Artist[]>}
  */
-export async function artists(filter) {
-  const reply = await ask("searchcount", filter, "group", "AlbumArtist");
-  return records(reply, "AlbumArtist").map((artist) => ({ name: artist.AlbumArtist, songs: Number(artist.songs) }));
+export async function artists(filter, tag = "AlbumArtist") {
+  const reply = await ask("searchcount", filter, "group", tag);
+  return records(reply, tag).map((artist) => ({ name: artist[tag], songs: Number(artist.songs) }));
 }
 
 /** @returns {Promise<Playlist[]>} */

@@ -2,11 +2,12 @@
 
 import { h } from "../core/dom.js";
 import { compare } from "../core/format.js";
+import { ask } from "../core/mpd.js";
 import { albumOf, oneSong, playlists } from "../core/music.js";
 import { albumLink, artistLink, go, playlistLink } from "../core/routes.js";
 import { player } from "../players/active.js";
 import { button, iconButton, toast } from "./controls.js";
-import { askForText, showMenu } from "./dialogs.js";
+import { askForText, confirmLoss, showMenu } from "./dialogs.js";
 
 /** @typedef {import("../core/music.js").Collection} Collection */
 /** @typedef {import("./dialogs.js").Choice} Choice */
@@ -30,11 +31,37 @@ export async function askForPlaylistName(title, value = "") {
   }
 }
 
+/**
+ * @param {string} name
+ * @param {(newName: string | null) => unknown} onDone Null once it is deleted.
+ * @returns {Choice[]}
+ */
+export function playlistChoices(name, onDone = () => undefined) {
+  async function rename() {
+    const newName = await askForPlaylistName("Rename playlist", name);
+    if (!newName) return;
+    await ask("rename", name, newName);
+    onDone(newName);
+  }
+
+  async function remove() {
+    if (!(await confirmLoss(`Delete “${name}”?`, "Its songs stay in the library. This cannot be undone.", "Delete")))
+      return;
+    await ask("rm", name);
+    onDone(null);
+  }
+  return [
+    { icon: "edit", label: "Rename…", run: rename },
+    { icon: "trash", label: "Delete…", isDangerous: true, run: remove },
+  ];
+}
+
 /** @param {Collection} songs */
 async function addToPlaylist(songs) {
   /** @param {string | null} name */
   async function add(name) {
     if (!name) return;
+    toast(`Adding to ${name}…`);
     await songs.addTo(name);
     toast(`Added to ${name}`);
   }
@@ -86,12 +113,11 @@ export function songMenuButton(song, context, ...more) {
     if (!album) throw new Error("This song is not in the library.");
     go(albumLink(album));
   }
-  const artist = song.albumArtist || song.artist;
   return menuButton(oneSong(song), {
     shuffle: context,
     more: [
       song.album !== "" && { icon: "album", label: "Go to album", run: showAlbum },
-      artist !== "" && { icon: "artist", label: "Go to artist", run: () => go(artistLink(artist)) },
+      Boolean(song.mainArtist) && { icon: "artist", label: "Go to artist", run: () => go(artistLink(song.mainArtist)) },
       ...more,
     ],
   });

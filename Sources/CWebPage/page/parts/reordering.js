@@ -14,6 +14,7 @@ const EDGE = 48;
  * @property {number} rowHeight
  * @property {() => number} total
  * @property {(isDragging: boolean) => unknown} setDragging
+ * @property {() => void} draw
  * @property {(item: Item, from: number, to: number) => Promise<void>} move
  */
 
@@ -36,6 +37,8 @@ export const handle = (title) =>
  * @param {Reorderable<Item>} list
  */
 export function allowReordering(element, list) {
+  // Until a move has come back, the row with the focus has its old index.
+  let isMoving = false;
   /** @param {Event} event */
   const heldRow = ({ target }) =>
     target instanceof Element &&
@@ -49,8 +52,9 @@ export function allowReordering(element, list) {
       if (!held || !step) return;
       event.preventDefault();
       const [from, { item }] = held;
-      if (from + step < 0 || from + step >= list.total()) return;
-      await list.move(item, from, from + step);
+      if (isMoving || from + step < 0 || from + step >= list.total()) return;
+      isMoving = true;
+      await list.move(item, from, from + step).finally(() => (isMoving = false));
       const moved = list.rows.get(from + step);
       const next = moved && moved.element.querySelector(".handle");
       if (next instanceof HTMLElement) next.focus();
@@ -73,6 +77,7 @@ export function allowReordering(element, list) {
         element.classList.remove("reordering");
         row.element.classList.remove("dragged");
         for (const other of list.rows.values()) other.element.style.transform = "";
+        list.draw();
       }
     }),
   );

@@ -2,11 +2,11 @@
 
 import { h } from "../core/dom.js";
 import { onChange } from "../core/events.js";
-import { clock, counted, dotted } from "../core/format.js";
+import { clock, counted, dotted, legible } from "../core/format.js";
 import { coverAddress, songsOfAlbum, songsOfArtist, songsOfPlaylist } from "../core/music.js";
 import { albumLink, artistLink, playlistLink } from "../core/routes.js";
 import { player } from "../players/active.js";
-import { menuButton, songMenuButton } from "./actions.js";
+import { menuButton, playlistChoices, songMenuButton } from "./actions.js";
 import { attempt } from "./controls.js";
 import { icon } from "./icons.js";
 
@@ -57,8 +57,8 @@ export const caption = (title, detail) =>
   h(
     "span",
     { class: "caption" },
-    h("span", { class: "title" }, title),
-    detail && h("span", { class: "detail" }, detail),
+    h("span", { class: "title" }, legible(title)),
+    detail && h("span", { class: "detail" }, legible(detail)),
   );
 
 /**
@@ -75,12 +75,12 @@ export const rowLink = (link, ...content) => h("a", { class: "main", href: link 
 export function songRow(song, onTap, { lead, detail = dotted(song.artist, song.album), tools }) {
   const row = h(
     "div",
-    { class: "row song", "data-key": song.id || song.uri },
+    { class: song.isMissing ? "row song missing" : "row song", "data-key": song.id || song.uri },
     h(
       "button",
       { type: "button", class: "main", onclick: attempt(onTap) },
       lead || cover(song.uri, song.album || song.title, 128),
-      caption(song.title, detail),
+      caption(song.title, song.isMissing ? "Not in the library" : detail),
       h("span", { class: "time" }, song.duration ? clock(song.duration) : ""),
     ),
     ...tools,
@@ -102,11 +102,7 @@ export const albumCard = (album) =>
   h(
     "div",
     { class: "card" },
-    rowLink(
-      albumLink(album),
-      cover(album.cover, album.title, 400),
-      caption(album.title, album.artist || "Various artists"),
-    ),
+    rowLink(albumLink(album), cover(album.cover, album.title, 400), caption(album.title, album.byline)),
     menuButton(songsOfAlbum(album)),
   );
 
@@ -118,7 +114,7 @@ export const albumRow = (album) =>
     rowLink(
       albumLink(album),
       cover(album.cover, album.title, 128),
-      caption(album.title, dotted("Album", album.artist)),
+      caption(album.title, dotted("Album", album.byline)),
     ),
     menuButton(songsOfAlbum(album)),
   );
@@ -142,7 +138,7 @@ export const playlistRow = ({ name, modified }) =>
       tile(name, icon("playlist")),
       caption(name, `Changed ${new Date(modified).toLocaleDateString(undefined, { dateStyle: "medium" })}`),
     ),
-    menuButton(songsOfPlaylist(name)),
+    menuButton(songsOfPlaylist(name), { more: playlistChoices(name) }),
   );
 
 /** @param {Element} row */

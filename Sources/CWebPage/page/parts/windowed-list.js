@@ -165,6 +165,7 @@ export async function windowedList({
       rowHeight: ROW_HEIGHT,
       total: () => total,
       setDragging: (value) => (isDragging = value),
+      draw,
       async move(item, from, to) {
         await onMove(item, from, to);
         await reload();

@@ -11,11 +11,13 @@ let playsHere = recall("playsHere", false);
 export const isOnDevice = () => playsHere;
 export const player = () => (playsHere ? device : room);
 
-/** @param {boolean} value */
-export async function setOnDevice(value) {
+/**
+ * @param {boolean} value
+ * @param {() => Promise<boolean>} mayReplaceQueue Asked if the room's music would take the place of the device's own.
+ */
+export async function setOnDevice(value, mayReplaceQueue) {
   if (!value) silence();
-  // A room that is silent has nothing to hand over, unless the device has nothing either.
-  else if (room.state().isPlaying || !device.state().length) await takeOver(room);
+  else if (!device.state().length || (room.state().isPlaying && (await mayReplaceQueue()))) await takeOver(room);
   playsHere = value;
   remember("playsHere", value);
   announce("playback", "queue");

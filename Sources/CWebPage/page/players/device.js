@@ -9,8 +9,11 @@ import { NEIGHBOURS, RESTART_SECONDS } from "./types.js";
 /** @typedef {import("./types.js").Song} Song */
 
 const LONGEST_QUEUE = 5000;
-/** A shuffle of more songs than fit takes runs of this many from all over them. */
-const SAMPLE_RUN = 250;
+/** A shuffle of more songs than this takes runs from all over them, and leaves room in the queue. */
+const SAMPLE = 1000;
+const SAMPLE_RUN = 100;
+/** So many songs in a row that fail mean that their disk is away. */
+const MOST_FAILURES = 10;
 
 let queue = recall("deviceQueue", /** @type {Song[]} */ ([]));
 let { currentID, isShuffled, repeat } = recall("device", {
@@ -33,7 +36,7 @@ const sound = makeSound({
   },
   onFailure(song) {
     failures += 1;
-    if (failures < queue.length) advance(sound.state().isPlaying);
+    if (failures < Math.min(queue.length, MOST_FAILURES)) advance(sound.state().isPlaying);
     else sound.pause();
     error = `“${song.title}” cannot be played here.`;
     announce("playback");
@@ -44,8 +47,11 @@ const position = () => queue.findIndex((song) => song.id === currentID);
 /** @returns {Song | null} */
 const current = () => queue[position()] || null;
 
+const savePosition = () => remember("deviceElapsed", sound.state().elapsed);
+
 function save() {
   remember("device", { currentID, isShuffled, repeat });
+  savePosition();
   announce("playback");
 }
 
@@ -88,10 +94,10 @@ const asEntries = (songs) =>
 /** @param {import("./types.js").Collection} songs */
 async function sample(songs) {
   const { total, items } = await songs.load(0, SAMPLE_RUN);
-  if (total <= LONGEST_QUEUE) return total > items.length ? (await songs.load(0, total)).items : items;
-  const stride = Math.floor(total / (LONGEST_QUEUE / SAMPLE_RUN));
+  if (total <= SAMPLE) return total > items.length ? (await songs.load(0, total)).items : items;
+  const stride = Math.floor(total / (SAMPLE / SAMPLE_RUN));
   const starts = Array.from(
-    { length: LONGEST_QUEUE / SAMPLE_RUN },
+    { length: SAMPLE / SAMPLE_RUN },
     (_, run) => run * stride + Math.floor(Math.random() * (stride - SAMPLE_RUN)),
   );
   return (await Promise.all(starts.map((start) => songs.load(start, start + SAMPLE_RUN)))).flatMap(
@@ -122,11 +128,14 @@ export async function takeOver(other) {
   const { items } = await other.queue(start, start + LONGEST_QUEUE);
   const rest = items.slice(at - start);
   if (asEntries(rest).length) begin(items.slice(0, at - start), rest, isPlaying, song && song.duration ? elapsed : 0);
+  else if (song) error = "Radio plays only in the room.";
 }
 
 export const silence = sound.pause;
 
-sound.load(current(), { plays: false });
+sound.load(current(), { plays: false, from: recall("deviceElapsed", 0) });
+// A phone may discard a hidden page without another word.
+document.addEventListener("visibilitychange", savePosition);
 
 /** @type {import("./types.js").Player} */
 export const device = {
@@ -169,6 +178,8 @@ export const device = {
       ? await sample(songs)
       : (await songs.load(start, from === undefined ? LONGEST_QUEUE : from + NEIGHBOURS)).items;
     const first = shuffles ? Math.floor(Math.random() * items.length) : (from || 0) - start;
+    if (from !== undefined && items[first] && items[first].isMissing)
+      throw new Error(`“${items[first].title}” is not in the library.`);
     isShuffled = shuffles;
     begin(items.slice(0, first), items.slice(first), true);
   },

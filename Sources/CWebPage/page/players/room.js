@@ -11,6 +11,8 @@ let status = {};
 let song = null;
 let statusTime = 0;
 
+const TOP_PRIORITY = 255;
+
 export async function refreshRoom() {
   const [reply, current] = await run([["status"], ["currentsong"]]);
   [status, song, statusTime] = [fields(reply), songsIn(current)[0] || null, performance.now()];
@@ -24,6 +26,17 @@ export const isUpdating = () => "updating_db" in status;
 
 const elapsed = () =>
   (Number(status.elapsed) || 0) + (status.state === "play" ? (performance.now() - statusTime) / 1000 : 0);
+
+/**
+ * The server does not undo the `clear` that comes before a command that fails.
+ * @param {import("./types.js").Collection} songs
+ * @param {number} [from]
+ */
+async function requireSomethingToPlay(songs, from) {
+  const { items } = await songs.load(from || 0, from === undefined ? NEIGHBOURS : from + 1);
+  if (items.length === 0) throw new Error("There is nothing to play in this.");
+  if (items.every((item) => item.isMissing)) throw new Error(`“${items[0].title}” is not in the library.`);
+}
 
 /** @type {import("./types.js").Player} */
 export const room = {
@@ -39,7 +52,7 @@ export const room = {
     error: status.error || "",
   }),
   toggle: () => (status.state === "play" ? ask("pause", 1) : ask("play")),
-  next: () => ask(status.state === "stop" ? "play" : "next"),
+  next: () => (status.state === "stop" ? ask("play", status.nextsong || -1) : ask("next")),
   previous: () =>
     elapsed() > RESTART_SECONDS && song && song.duration
       ? ask("seekcur", 0)
@@ -53,13 +66,30 @@ export const room = {
     ]),
   setVolume: (volume) => ask("setvol", volume),
 
-  play(songs, { from, shuffles = false }) {
+  async play(songs, { from, shuffles = false }) {
+    await requireSomethingToPlay(songs, from);
+    const reach = songs.isPlaylist ? Infinity : NEIGHBOURS;
     // Those before it come in last, since a playlist's missing songs would shift its position.
-    const before = from ? [songs.enqueue(Math.max(0, from - NEIGHBOURS), from, "0")] : [];
-    const rest = from === undefined ? songs.enqueue(0, Infinity) : songs.enqueue(from, from + NEIGHBOURS);
+    const before = from ? [songs.enqueue(Math.max(0, from - reach), from, "0")] : [];
+    const rest = from === undefined ? songs.enqueue(0, Infinity) : songs.enqueue(from, from + reach);
     return run([["clear"], ["random", Number(shuffles)], rest, ["play"], ...before]);
   },
-  enqueue: (songs, isNext) => run([songs.enqueue(0, Infinity, isNext ? (song ? "+0" : "0") : undefined)]),
+  async enqueue(songs, isNext) {
+    const adding = songs.enqueue(0, Infinity, isNext ? (song ? "+0" : "0") : undefined);
+    const [before, , after] = (await run([["status"], adding, ["status"]])).map(fields);
+    const count = Number(after.playlistlength) - Number(before.playlistlength);
+    if (count === 0) throw new Error("There is nothing to play in this.");
+    if (!isNext || after.random !== "1") return;
+    // A shuffle heeds only priorities. Falling ones keep an album in order.
+    const first = song ? Number(after.song) + 1 : 0;
+    await run(
+      Array.from({ length: Math.min(count, TOP_PRIORITY) }, (_, index) => [
+        "prio",
+        TOP_PRIORITY - index,
+        first + index,
+      ]),
+    );
+  },
   async queue(start, end) {
     const total = Number(fields(await ask("status")).playlistlength);
     return { total, items: start < total ? songsIn(await ask("playlistinfo", range(start, end))) : [] };

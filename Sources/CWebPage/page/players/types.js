@@ -34,7 +34,7 @@
  * @property {(playlist: string) => Promise<unknown>} save
  */
 
-/** A tap on a song in a long list queues this many before and after it. */
+/** A tap on a song in a long list, other than a playlist in the room, queues this many before and after it. */
 export const NEIGHBOURS = 500;
 /** Later in a song than this, "previous" starts it again. */
 export const RESTART_SECONDS = 3;

@@ -1,8 +1,8 @@
 import { h } from "../core/dom.js";
 import { keepFresh } from "../core/events.js";
 import { counted, dotted, playTime } from "../core/format.js";
-import { NOT_FOUND, Refusal } from "../core/mpd.js";
-import { songsOfAlbum } from "../core/music.js";
+import { unlessMissing } from "../core/mpd.js";
+import { NO_SONGS, songsOfAlbum } from "../core/music.js";
 import { LIBRARY, artistLink } from "../core/routes.js";
 import { songMenuButton } from "../parts/actions.js";
 import { backButton, notice, panel } from "../parts/controls.js";
@@ -16,8 +16,8 @@ const MOST_TRACKS = 300;
 
 /** @type {import("../core/routes.js").Screen} */
 export async function albumScreen({ query, signal }) {
-  const { title = "", artist = "", date = "", base = "" } = Object.fromEntries(query);
-  const songs = songsOfAlbum({ title, artist, date, base, cover: "" });
+  const { title = "", artist = "", byline = "", date = "", filter = "" } = Object.fromEntries(query);
+  const songs = songsOfAlbum({ title, filter });
 
   /** @param {import("../core/music.js").Song[]} items */
   function tracks(items) {
@@ -39,10 +39,7 @@ export async function albumScreen({ query, signal }) {
   }
 
   const content = panel(async (shown) => {
-    const { total, seconds, items } = await songs.load(0, MOST_TRACKS).catch((error) => {
-      if (error instanceof Refusal && error.code === NOT_FOUND) return { total: 0, seconds: 0, items: [] };
-      throw error;
-    });
+    const { total, seconds, items } = (await unlessMissing(songs.load(0, MOST_TRACKS))) || NO_SONGS;
     if (total === 0)
       return h(
         "div",
@@ -51,7 +48,7 @@ export async function albumScreen({ query, signal }) {
         notice("album", "This album is not in the library"),
       );
     const lines = [
-      h("p", { class: "byline" }, artist ? h("a", { href: artistLink(artist) }, artist) : "Various artists"),
+      h("p", { class: "byline" }, artist ? h("a", { href: artistLink(artist) }, artist) : byline),
       h("p", { class: "detail" }, dotted(date.slice(0, 4), counted(total, "song"), playTime(seconds))),
     ];
     return h(

@@ -7,7 +7,7 @@ import { ask, records } from "../core/mpd.js";
 import { LIBRARY, back, replace } from "../core/routes.js";
 import { saveQueue, songMenuButton } from "../parts/actions.js";
 import { attempt, button, iconButton, notice, panel } from "../parts/controls.js";
-import { confirmLoss, showDialog } from "../parts/dialogs.js";
+import { confirmLoss, showDialog, showMenu } from "../parts/dialogs.js";
 import { icon } from "../parts/icons.js";
 import { handle } from "../parts/reordering.js";
 import { caption, songRow } from "../parts/rows.js";
@@ -32,6 +32,15 @@ function switchRow(label, isOn, set) {
     ),
   );
   return h("label", { class: "switch-row" }, ...label, input);
+}
+
+async function askAboutQueue() {
+  let replaces = false;
+  await showMenu("This device has a queue of its own", [
+    { icon: "queue", label: "Go back to it", run: () => undefined },
+    { icon: "speaker", label: "Replace it with the room's music", run: () => (replaces = true) },
+  ]);
+  return replaces;
 }
 
 /** @param {MouseEvent} event */
@@ -152,7 +161,7 @@ export function playerScreen(showsQueue, signal) {
       "footer",
       {},
       iconButton("speaker", "Outputs", showOutputs),
-      switchRow([h("span", {}, "Play on this device")], isOnDevice(), setOnDevice),
+      switchRow([h("span", {}, "Play on this device")], isOnDevice(), (isOn) => setOnDevice(isOn, askAboutQueue)),
       queueButton,
     ),
   );

@@ -1,11 +1,10 @@
 import { fill, h } from "../core/dom.js";
 import { counted, dotted, playTime } from "../core/format.js";
-import { ask } from "../core/mpd.js";
-import { songsOfPlaylist } from "../core/music.js";
+import { ask, fields, unlessMissing } from "../core/mpd.js";
+import { NO_SONGS, range, songsOfPlaylist } from "../core/music.js";
 import { playlistLink, replace } from "../core/routes.js";
-import { askForPlaylistName, songMenuButton } from "../parts/actions.js";
+import { playlistChoices, songMenuButton } from "../parts/actions.js";
 import { notice } from "../parts/controls.js";
-import { confirmLoss } from "../parts/dialogs.js";
 import { hero } from "../parts/hero.js";
 import { icon } from "../parts/icons.js";
 import { handle } from "../parts/reordering.js";
@@ -26,27 +25,38 @@ export async function playlistScreen({ query, signal }) {
   const songs = songsOfPlaylist(name);
   const [detail, picture] = [h("p", { class: "detail" }), h("span", { class: "mosaic" })];
 
-  async function rename() {
-    const newName = await askForPlaylistName("Rename playlist", name);
-    if (!newName) return;
-    await ask("rename", name, newName);
-    replace(playlistLink(newName));
+  /**
+   * The protocol edits a playlist by position, and another client may have changed it since the row was shown.
+   * @param {import("../core/music.js").Song} song
+   * @param {number} position
+   * @param {string} command
+   * @param {number[]} more
+   */
+  async function edit(song, position, command, ...more) {
+    const { file } = fields(await ask("listplaylist", name, range(position, position + 1)));
+    if (file !== song.uri) throw new Error("The playlist has changed meanwhile. Try that again.");
+    await ask(command, name, position, ...more);
   }
 
-  async function remove() {
-    if (!(await confirmLoss(`Delete “${name}”?`, "Its songs stay in the library. This cannot be undone.", "Delete")))
-      return;
-    await ask("rm", name);
-    replace("#/library/playlists");
-  }
+  const empty = h("div");
+  /** @param {boolean} exists */
+  const showEmpty = (exists) =>
+    fill(
+      empty,
+      exists
+        ? notice("playlist", "No songs yet", "Choose “Add to playlist” on any song, album or artist.")
+        : notice("playlist", "This playlist no longer exists"),
+    );
 
   const list = await windowedList({
     label: "Songs",
     changes: ["stored_playlist", "database"],
     signal,
-    empty: notice("playlist", "No songs yet", "Choose “Add to playlist” on any song, album or artist."),
+    empty,
     async load(start, end) {
-      const page = await songs.load(start, end);
+      const found = await unlessMissing(songs.load(start, end));
+      const page = found || NO_SONGS;
+      showEmpty(found !== null);
       detail.textContent = dotted("Playlist", counted(page.total, "song"), page.total > 0 && playTime(page.seconds));
       if (start === 0) fill(picture, ...mosaic(page.items, name));
       return page;
@@ -58,12 +68,12 @@ export async function playlistScreen({ query, signal }) {
             icon: "trash",
             label: "Remove from playlist",
             isDangerous: true,
-            run: () => ask("playlistdelete", name, from),
+            run: () => edit(song, from, "playlistdelete"),
           }),
           handle(song.title),
         ],
       }),
-    onMove: (_song, from, to) => ask("playlistmove", name, from, to),
+    onMove: (song, from, to) => edit(song, from, "playlistmove", to),
   });
   return h(
     "div",
@@ -71,10 +81,7 @@ export async function playlistScreen({ query, signal }) {
     ...hero(songs, {
       picture,
       lines: [detail],
-      more: [
-        { icon: "edit", label: "Rename…", run: rename },
-        { icon: "trash", label: "Delete…", isDangerous: true, run: remove },
-      ],
+      more: playlistChoices(name, (newName) => replace(newName ? playlistLink(newName) : "#/library/playlists")),
     }),
     list,
   );

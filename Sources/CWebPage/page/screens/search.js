@@ -1,12 +1,33 @@
 import { h } from "../core/dom.js";
-import { mentions } from "../core/format.js";
+import { likeness } from "../core/format.js";
 import { albums, artists, containing, playlists, songsMatching } from "../core/music.js";
 import { playButtons } from "../parts/actions.js";
-import { notice } from "../parts/controls.js";
+import { button, notice } from "../parts/controls.js";
 import { albumRow, artistRow, playlistRow, rowsOf } from "../parts/rows.js";
 import { windowedList } from "../parts/windowed-list.js";
 
-const MOST_OF_A_KIND = 3;
+const FIRST_OF_A_KIND = 3;
+const MOST_OF_A_KIND = 100;
+
+/**
+ * The items that the text names, the likest first.
+ * @template Item
+ * @param {string} title
+ * @param {Item[]} items
+ * @param {(item: Item) => number} score
+ * @param {(item: Item) => HTMLElement} render
+ */
+function group(title, items, score, render) {
+  const named = items
+    .map((item) => ({ item, points: score(item) }))
+    .filter(({ points }) => points > 0)
+    .sort((a, b) => b.points - a.points)
+    .map(({ item }) => item);
+  const showMore = () => more.replaceWith(...named.slice(FIRST_OF_A_KIND, MOST_OF_A_KIND).map(render));
+  const more = button(null, `More ${title.toLowerCase()}`, showMore, "small");
+  const rows = named.slice(0, FIRST_OF_A_KIND).map(render);
+  return rows.length > 0 && h("section", {}, h("h2", {}, title), ...rows, named.length > rows.length && more);
+}
 
 /**
  * A few of the artists, albums and playlists that the text names, and all the songs that it finds, best first.
@@ -15,9 +36,10 @@ const MOST_OF_A_KIND = 3;
  */
 export async function searchResults(text, signal) {
   const [filter, songs] = [containing(text), songsMatching(`Songs with “${text}”`, containing(text))];
-  const [foundArtists, foundAlbums, allPlaylists, songList] = await Promise.all([
+  const [albumArtists, songArtists, foundAlbums, allPlaylists, songList] = await Promise.all([
     artists(filter),
-    albums(filter, "", 0, 50),
+    artists(filter, "Artist"),
+    albums(filter, "", 0, MOST_OF_A_KIND),
     playlists(),
     windowedList({
       label: "Songs",
@@ -28,28 +50,22 @@ export async function searchResults(text, signal) {
       empty: notice("search", "No songs found", `None matches “${text}”.`),
     }),
   ]);
-  /**
-   * @param {string} title
-   * @param {HTMLElement[]} rows
-   */
-  const group = (title, rows) => rows.length > 0 && h("section", {}, h("h2", {}, title), ...rows);
-  const namedArtists = foundArtists.filter(({ name }) => mentions(name, text)).sort((a, b) => b.songs - a.songs);
-  const namedAlbums = foundAlbums.items.filter(({ title, artist }) => mentions(`${title} ${artist}`, text));
+  const foundArtists = [...new Map([...songArtists, ...albumArtists].map((artist) => [artist.name, artist])).values()];
+  foundArtists.sort((a, b) => b.songs - a.songs);
   return h(
     "div",
     {},
     h(
       "div",
       { class: "groups" },
-      group("Artists", namedArtists.slice(0, MOST_OF_A_KIND).map(artistRow)),
-      group("Albums", namedAlbums.slice(0, MOST_OF_A_KIND).map(albumRow)),
+      group("Artists", foundArtists, ({ name }) => likeness(name, text), artistRow),
       group(
-        "Playlists",
-        allPlaylists
-          .filter(({ name }) => mentions(name, text))
-          .slice(0, MOST_OF_A_KIND)
-          .map(playlistRow),
+        "Albums",
+        foundAlbums.items,
+        ({ title, artist }) => likeness(title, text) || likeness(`${title} ${artist}`, text) / 2,
+        albumRow,
       ),
+      group("Playlists", allPlaylists, ({ name }) => likeness(name, text), playlistRow),
     ),
     h(
       "section",

@@ -1,8 +1,9 @@
 // Adding sources, and picking music from them.
 
 import { h } from "../core/dom.js";
-import { baseName, parentOf } from "../core/format.js";
-import { NOT_FOUND, Refusal, ask, records } from "../core/mpd.js";
+import { baseName, legible, parentOf } from "../core/format.js";
+import { ask, records, unlessMissing } from "../core/mpd.js";
+import { songCount } from "../core/music.js";
 import { go, syncLink } from "../core/routes.js";
 import { backButton, button, heading, iconButton, notice, panel, searchField } from "../parts/controls.js";
 import { confirmLoss } from "../parts/dialogs.js";
@@ -22,10 +23,7 @@ const MOST_HITS = 1000;
  * @returns {Promise<Entry[]>}
  */
 async function entries(...command) {
-  const reply = await ask(...command).catch((error) => {
-    if (error instanceof Refusal && error.code === NOT_FOUND) return [];
-    throw error;
-  });
+  const reply = (await unlessMissing(ask(...command))) || [];
   return records(reply, "directory", "file").map(({ directory, file, imported }) => ({
     path: directory || file,
     isFolder: Boolean(directory),
@@ -53,7 +51,8 @@ function entryRow({ path, isFolder, isImported }, showsPlace) {
     isFolder
       ? rowLink(syncLink(path), ...content, !isImported && icon("forward"))
       : h("div", { class: "main", onclick: () => box.click() }, ...content),
-    isImported && button("check", "Imported", unimport, "small imported"),
+    isImported &&
+      Object.assign(button("check", "Imported", unimport, "small imported"), { title: "Take out of the library…" }),
   );
 }
 
@@ -67,13 +66,14 @@ export async function syncScreen(visit) {
   const path = visit.query.get("path") || "";
   const welcome = notice(
     "sync",
-    "Bring your music in",
+    (await songCount()) > 0 ? "Add more music" : "Bring your music in",
     "Add any folder as a source: a cloud drive, a share or a disk. Then pick what goes into your library.",
     button("plus", "Add source", add, "primary large"),
   );
   const content = panel(async (signal) => {
     const text = visit.query.get("q");
-    if (!text && !path) return h("div");
+    if (!text && !path)
+      return h("p", { class: "detail" }, "Open a source or search them all, and tick what to import.");
     const list = await windowedList({
       label: "Folders and files",
       changes: ["update", "imports", "progress"],
@@ -109,7 +109,7 @@ export async function syncScreen(visit) {
     }),
     content.reload(),
   ]);
-  const top = heading(baseName(path) || "Sync", addButton);
+  const top = heading(legible(baseName(path)) || "Sync", addButton);
   if (path) top.prepend(backButton(parentOf(path) ? syncLink(parentOf(path)) : "#/sync"));
   return h("div", { class: "screen sync" }, top, welcome, cards, search, content.element, selectionBar(visit.signal));
 }
