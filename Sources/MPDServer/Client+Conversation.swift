@@ -95,6 +95,9 @@ extension Client {
                     (listResult, foresight) = (state, nil)
                     try await commit()
                 }
+                if try await shareTurnIfOverdue(), foresight != nil {
+                    foresight = Foresight(list: rest, library: library.songs)
+                }
                 if marksEachReply { reply.line("list_OK") }
                 step.index += 1
                 try await pace()

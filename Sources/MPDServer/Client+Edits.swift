@@ -1,4 +1,5 @@
 import MPDProtocol
+import Platform
 import Playback
 
 // A command edits a draft of its partition. A command list keeps one draft throughout, so it commits once, and no
@@ -6,9 +7,13 @@ import Playback
 extension Client {
     struct Draft {
         var state: PartitionState
+        let start = ContinuousClock.now
         /// The command that first changed it, and the size of the reply before that.
         var firstEdit: (step: Step, replySize: Int)?
     }
+
+    /// With the five seconds between two saves of the position, this stays under the ten that are promised.
+    private static let longestTurn = Duration.seconds(4)
 
     /// The partition as this client sees it.
     var state: PartitionState { draft?.state ?? listResult ?? partition.state }
@@ -26,6 +31,16 @@ extension Client {
     }
 
     func takeTurn() async { draft = Draft(state: await partition.begin()) }
+
+    /// Lets those who wait for the partition through a command list that takes long. Returns whether it did.
+    func shareTurnIfOverdue() async throws -> Bool {
+        guard partition.isWanted, let start = draft?.start, start.duration(to: .now) > Self.longestTurn else {
+            return false
+        }
+        try await commit()
+        await takeTurn()
+        return true
+    }
 
     /// If the draft cannot be stored, the reply goes back to its first edit, which is then the command that failed.
     func commit() async throws {

@@ -76,8 +76,12 @@ final class Client {
         await EventLoop.yield()
     }
 
-    /// Writes a long reply item by item.
-    func stream<Item>(_ items: some Sequence<Item>, write: (inout Reply, Item) -> Void) async throws {
+    /// Writes a long reply item by item. `bytes` is the memory that the items hold meanwhile.
+    func stream<Item>(_ items: some Sequence<Item>, holding bytes: Int = 0, write: (inout Reply, Item) -> Void)
+        async throws
+    {
+        let lease = try bytes == 0 ? nil : Lease(bytes: bytes)
+        defer { withExtendedLifetime(lease) {} }
         for (count, item) in zip(1..., items) {
             write(&reply, item)
             if count % 256 == 0 { try await pace() }

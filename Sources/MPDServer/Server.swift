@@ -51,7 +51,7 @@ public final class Server {
             savesAbsolutePaths: settings.savesAbsolutePaths, library: library)
         artwork = Artwork(library: library)
         self.updater = updater
-        partitions.onChange = { [weak self] partition, changes in self?.announce(changes, in: partition) }
+        partitions.observers.append { [weak self] partition, changes in self?.announce(changes, in: partition) }
         updater.onChange = { [weak self] in self?.announce($0) }
         updater.onLibraryChange = { [weak self, playlists] change in
             try await partitions.follow(change)

@@ -4,12 +4,13 @@ extension SongQuery {
     /// Searches a queue or a playlist.
     public func positions(in entries: some Sequence<QueueEntry>) throws(PatternError) -> ArraySlice<Int> {
         let matcher = try SongMatcher(filter)
-        var found: [(key: SongOrder.Key, item: Int)] = []
+        var (keys, found) = ([SongOrder.Key](), [Int]())
         for (position, entry) in entries.enumerated() {
             if position % 64 == 0 { try matcher.checkTime() }
             guard try matcher.matches(entry.song, priority: entry.priority) else { continue }
-            found.append((order?.key(of: entry.song, priority: entry.priority) ?? .number(0), position))
+            found.append(position)
+            if let order { keys.append(order.key(of: entry.song, priority: entry.priority)) }
         }
-        return (order?.sorted(found) ?? found.map(\.item))[window: window]
+        return (order?.indicesInOrder(of: keys).map { found[$0] } ?? found)[window: window]
     }
 }

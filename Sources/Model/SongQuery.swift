@@ -42,14 +42,14 @@ public struct SongOrder: Equatable, Sendable {
     }
 
     /// Equal keys keep their order, also when descending.
-    public func sorted(_ items: [(key: Key, item: Int)]) -> [Int] {
+    public func indicesInOrder(of keys: [Key]) -> [Int] {
         // Sorting numbers alone moves no references about, and the first bytes of a text mostly decide.
-        let heads = items.indices.map { (head: items[$0].key.head, index: $0) }
+        let heads = keys.indices.map { (head: keys[$0].head, index: $0) }
         return heads.sorted { left, right in
             let (first, second) = isDescending ? (right, left) : (left, right)
             return first.head == second.head
-                ? items[first.index].key < items[second.index].key : first.head < second.head
-        }.map { items[$0.index].item }
+                ? keys[first.index] < keys[second.index] : first.head < second.head
+        }.map(\.index)
     }
 }
 

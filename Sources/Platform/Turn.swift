@@ -20,6 +20,8 @@ public final class Turn: Sendable {
 
     public convenience init() { self.init(width: 1) }
 
+    public var isWanted: Bool { state.withLock { !$0.waiting.isEmpty } }
+
     public func take() async {
         if state.withLock({ $0.enter() }) { return }
         await withCheckedContinuation { continuation in

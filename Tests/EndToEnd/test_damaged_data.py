@@ -42,6 +42,12 @@ def execute(file, script):
         database.executescript(script)
 
 
+def change_a_letter(file):
+    with closing(sqlite3.connect(file)) as database, database:
+        for pack, records in database.execute("SELECT id, records FROM song_pack").fetchall():
+            database.execute("UPDATE song_pack SET records = ? WHERE id = ?", [records.replace(b".", b"\n", 1), pack])
+
+
 def overwrite(file, offset, content):
     execute(file, "PRAGMA wal_checkpoint(TRUNCATE)")
     with file.open("r+b") as opened:
@@ -76,6 +82,7 @@ INDEX_DAMAGE = {
     "folders": lambda file: wipe_page(file, "folder"),
     "albums": lambda file: wipe_page(file, "album"),
     "records": lambda file: execute(file, "UPDATE song_pack SET records = x'FF'"),
+    "a letter": change_a_letter,
     "words": lambda file: wipe_page(file, "song_words_data"),
     "word lists": lambda file: execute(file, "DELETE FROM song_words_data WHERE id > 10"),
     "trigrams": lambda file: execute(file, "UPDATE album_trigrams_data SET block = x'FFFFFFFFFFFFFFFF'"),

@@ -1,10 +1,14 @@
 """What one client stores or asks for must not break the server for the others."""
 
+import re
 import signal
 
 import pytest
 from harness.client import Ack
+from harness.crowd import cap_memory, unread_bytes
+from harness.songs import write_song
 from harness.waiting import wait_until
+from mutagen.flac import FLAC
 
 LONG = "x" * 4000
 
@@ -77,3 +81,42 @@ def test_a_hang_up_reopens_the_log(server):
     wait_until(log.exists, "a new log")
     client("update")
     wait_until(lambda: "Scanned" in log.read_text(), "a line in the new log")
+    assert re.match(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d Scanning ", log.read_text())
+
+
+def test_a_list_that_takes_long_lets_the_others_through_and_its_songs_follow_an_update(server, client):
+    slow = server.connect()
+    pattern = "(any !~ '.*.*.*.*[#%]{2}')"
+    slow.send("command_list_begin", *["add long"] * 5, *[f'count "{pattern}"'] * 100_000, "stop", "command_list_end")
+    wait_until(lambda: unread_bytes(server) == 0, "the list to be read")
+    (server.music / "long").rename(server.music / "moved")
+    client("update")
+    client.wait_for_scan()
+    client("add", "top.flac")
+    assert client.queue() == [f"moved/{name}.flac" for name in "abcdef"] * 5 + ["top.flac"]
+
+
+@pytest.mark.parametrize("values", [["same"] * 50, [str(number) for number in range(50)]], ids=["same", "distinct"])
+def test_a_song_with_very_many_values_cannot_multiply_a_listing_without_bound(server, values):
+    song = FLAC(write_song(server.music / "odd.flac"))
+    song.update(dict.fromkeys(["artist", "genre", "composer", "title"], values))
+    song.save()
+    client = server.start(server.configure())
+    cap_memory(server, 1 << 30)
+    assert len(client("list", "title", "group", "artist").values("Title")) == len(set(values)) ** 2
+    with pytest.raises(Ack, match="limit of 100000 groups"):
+        client("list", "title", "group", "artist", "group", "genre", "group", "composer")
+
+
+def test_large_results_that_nobody_reads_are_limited_and_then_let_go(server):
+    (server.music / "radio.m3u").write_text(f"http://127.0.0.1/{LONG[:3000]}\n" * 10_000)
+    client = server.start(server.configure())
+    stalled = [server.connect() for _ in range(8)]
+    for other in stalled:
+        other.send("listplaylist radio.m3u")
+        other.read_line()
+    with pytest.raises(Ack, match="limited to 256 MiB"):
+        client("listplaylist", "radio.m3u")
+    assert len(client("listplaylist", "radio.m3u", "0:10")) == 10
+    stalled[0].receive()
+    assert client("playlistlength", "radio.m3u").values("songs") == ["10000"]

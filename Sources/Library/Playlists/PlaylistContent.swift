@@ -32,6 +32,9 @@ public struct PlaylistContent: Sendable {
     var folder: SongURI?
     var isCueSheet = false
 
+    /// Roughly, in bytes.
+    public var size: Int { entries.reduce(0) { $0 + 128 + $1.location.bytes.count + 96 * $1.tags.count } }
+
     fileprivate func queueEntry(at index: Int, playing song: Song) -> QueueEntry {
         isCueSheet ? QueueEntry(song.playing(entries[index]), overrides: [.range, .tags]) : QueueEntry(song)
     }

@@ -56,7 +56,7 @@ private struct WrittenEntries: Batch {
     let tally = try await client.library.songs.tally(
         folding == .none ? filter : filter.widened(), by: group.map { [$0] } ?? [])
     guard let group else { return client.reply.totals(songs: tally.total.songs, playTime: tally.total.playTime) }
-    try await client.stream(tally.groups) { reply, counted in
+    try await client.stream(tally.groups, holding: tally.size) { reply, counted in
         reply.field(group.key, tally.value(of: counted))
         reply.totals(songs: counted.songs, playTime: counted.playTime)
     }
@@ -72,7 +72,7 @@ private struct WrittenEntries: Batch {
     let tally = try await client.library.songs.tally(filter, by: tags)
     // The window counts the outermost values.
     var position = -1
-    try await client.stream(tally.groups) { reply, group in
+    try await client.stream(tally.groups, holding: tally.size) { reply, group in
         if group.depth == 0 { position += 1 }
         if window.contains(position) { reply.field(tags[group.depth].key, tally.value(of: group)) }
     }
@@ -102,11 +102,11 @@ private func listedTags(_ tag: Tag, _ arguments: inout Arguments) throws -> (tag
     }
     let (total, albums) = try await client.library.songs.albums(matching: query)
     client.reply.field("albums", total)
-    try await client.stream(albums) { reply, album in
+    try await client.stream(albums, holding: 1000 * albums.count) { reply, album in
         reply.field("file", album.firstSong.text)
-        reply.field("base", album.folder.text)
+        reply.field("filter", album.filter.expression)
         reply.field(Tag.album.key, album.title)
-        if !album.artist.isEmpty { reply.field(Tag.albumArtist.key, album.artist) }
+        if let artist = album.artist { reply.field(Tag.albumArtist.key, artist) }
         if !album.date.isEmpty { reply.field(Tag.date.key, album.date) }
         reply.totals(songs: album.songs, playTime: album.playTime)
     }

@@ -11,16 +11,22 @@ let playlistCommands: [Command] = [
         try await client.list(playlists: client.server.playlists.list())
     },
     Command("listplaylist", needs: .read, arity: 1...2) { arguments, client in
-        try await client.stream(items(&arguments, client)) { $0.field("file", $1.entry.song.shownURIBytes) }
+        try await client.readPlaylist(&arguments) { items in
+            try await client.stream(items) { $0.field("file", $1.entry.song.shownURIBytes) }
+        }
     },
     Command("listplaylistinfo", needs: .read, arity: 1...2) { arguments, client in
-        try await client.stream(items(&arguments, client)) { [tags = client.tags] in $0.song($1.entry.song, tags: tags)
+        try await client.readPlaylist(&arguments) { [tags = client.tags] items in
+            try await client.stream(items) { $0.song($1.entry.song, tags: tags) }
         }
     },
     Command("playlistlength", needs: .read, arity: 1...1) { arguments, client in
-        let items = try await items(&arguments, client)
-        client.reply.totals(
-            songs: items.count, playTime: items.reduce(.zero) { $0 + ($1.entry.song.duration ?? .zero) })
+        var (songs, playTime) = (0, Duration.zero)
+        try await client.readPlaylist(&arguments) { items in
+            songs += items.count
+            playTime = items.reduce(playTime) { $0 + ($1.entry.song.duration ?? .zero) }
+        }
+        client.reply.totals(songs: songs, playTime: playTime)
     },
     Command("searchplaylist", needs: .read, arity: 2...4, run: searchPlaylist),
     Command("load", needs: .add, arity: 1...3, edits: true, run: load),
@@ -76,27 +82,41 @@ private func storedEdit(
     }
 }
 
-/// Reads a playlist's name and an optional range.
-@EventLoop private func items(_ arguments: inout Arguments, _ client: Client) async throws -> [PlaylistItem] {
-    try await items(of: arguments.next(), in: arguments.nextIfPresent()?.range() ?? .everything, client)
-}
-
-/// A stored playlist comes before a file of that name in the music folder.
-@EventLoop private func items(of name: Text, in range: Range<Int>, _ client: Client) async throws -> [PlaylistItem] {
-    if let stored = try await client.server.playlists.content(of: name, in: range) {
-        return try await client.library.resolve(stored, rule: client.peer.fileRule)
+extension Client {
+    /// Takes a playlist's name and an optional range from the arguments.
+    fileprivate func readPlaylist(_ arguments: inout Arguments, _ body: ([PlaylistItem]) async throws -> Void)
+        async throws
+    {
+        try await readPlaylist(arguments.next(), in: arguments.nextIfPresent()?.range() ?? .everything, body)
     }
-    let uri = try await client.locate(name)
-    if uri.isStream { return Array(try await client.remotePlaylist(at: uri)[window: range]) }
-    var file = try await client.library.playlist(at: uri)
-    file.entries = Array(file.entries[window: range])
-    return try await client.library.resolve(file, rule: client.peer.fileRule)
+
+    /// In batches, since songs are far larger than their names. A stored playlist comes before a file of that name.
+    fileprivate func readPlaylist(_ name: Text, in range: Range<Int>, _ body: ([PlaylistItem]) async throws -> Void)
+        async throws
+    {
+        var playlist: PlaylistContent
+        if let stored = try await server.playlists.content(of: name, in: range) {
+            playlist = stored
+        } else {
+            let uri = try await locate(name)
+            if uri.isStream { return try await body(Array(remotePlaylist(at: uri)[window: range])) }
+            playlist = try await library.playlist(at: uri)
+            playlist.entries = Array(playlist.entries[window: range])
+        }
+        let lease = try Lease(bytes: playlist.size)
+        defer { withExtendedLifetime(lease) {} }
+        for batch in playlist.entries.batches(of: 1024) {
+            playlist.entries = Array(batch)
+            try await body(library.resolve(playlist, rule: peer.fileRule))
+        }
+    }
 }
 
 @EventLoop private func load(_ arguments: inout Arguments, _ client: Client) async throws {
     let (name, range) = (try arguments.next(), try arguments.nextIfPresent()?.range() ?? .everything)
     try await client.enqueue(at: arguments.nextIfPresent(), from: SongURI(name).withoutCredentials.text) {
-        let items = try await items(of: name, in: range, client)
+        var items: [PlaylistItem] = []
+        try await client.readPlaylist(name, in: range) { items += $0 }
         let missing = items.filter { !$0.isFound }
         for item in missing.prefix(100) { Log.warning("\(name): \(item.entry.song.uri) is not in the library") }
         if missing.count > 100 { Log.warning("\(name): nor are \(missing.count - 100) more") }
@@ -106,11 +126,23 @@ private func storedEdit(
 
 @EventLoop private func searchPlaylist(_ arguments: inout Arguments, _ client: Client) async throws {
     let (name, window) = (try arguments.next(), try arguments.takeWindow())
-    let query = SongQuery(try Filter(arguments: arguments.takeAll(), folding: client.searchFolding), window: window)
-    let entries = try await items(of: name, in: .everything, client).map(\.entry)
-    try await client.stream(try await ThreadPool.computation.run { try query.positions(in: entries) }) {
-        [tags = client.tags] reply, position in
-        reply.song(entries[position].song, tags: tags)
-        reply.field("Pos", position)
+    let query = SongQuery(try Filter(arguments: arguments.takeAll(), folding: client.searchFolding))
+    let tags = client.tags
+    // A bad pattern is reported even if the playlist is empty.
+    var clock = try SongMatcher(query.filter)
+    var (offset, matches) = (0, 0)
+    try await client.readPlaylist(name, in: .everything) { items in
+        guard matches < window.upperBound else { return }
+        let positions = try await ThreadPool.computation.run { try query.positions(in: items.map(\.entry)) }
+        try clock.checkTime()
+        let start = ContinuousClock.now
+        defer { clock.extendTime(by: start.duration(to: .now)) }
+        try await client.stream(positions) { reply, position in
+            defer { matches += 1 }
+            guard window.contains(matches) else { return }
+            reply.song(items[position].entry.song, tags: tags)
+            reply.field("Pos", offset + position)
+        }
+        offset += items.count
     }
 }

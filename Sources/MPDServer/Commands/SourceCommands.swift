@@ -128,7 +128,8 @@ extension Client {
     fileprivate func list(_ entries: [SourceEntry]) async throws {
         let map = library.music
         // The paths of a source that has just been removed linger until its job has run.
-        try await stream(entries.lazy.filter { map.source(holding: $0.path) != nil }) { reply, entry in
+        try await stream(entries.lazy.filter { map.source(holding: $0.path) != nil }, holding: 200 * entries.count) {
+            reply, entry in
             reply.field(entry.isFolder ? "directory" : "file", entry.path.text)
             reply.field("imported", map.rules.mode(of: entry.path) != .excluded)
         }

@@ -135,7 +135,9 @@ private func newName(_ name: Text) throws -> Text {
         found = zip(found, try await client.library.songs.contains(found.map { SongURI($0.subject) })).filter(\.1).map(
             \.0)
     }
-    try await client.stream(found[window: window]) { reply, match in
+    try await client.stream(
+        found[window: window], holding: found.reduce(0) { $0 + 96 + $1.subject.bytes.count + $1.value.bytes.count }
+    ) { reply, match in
         reply.field(named: type == .song ? "file" : type.name, match.subject.bytes[...])
         reply.sticker(search.name, match.value)
     }

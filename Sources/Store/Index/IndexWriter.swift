@@ -71,7 +71,9 @@ struct IndexWriter {
             if let id = ids[key], old[id] == files { old[id] = nil } else { changed.append((key, files)) }
         }
         for (id, files) in old { try removeAlbum(id, files: files, in: folder) }
-        for (key, files) in changed { try addAlbum(ids[key], key: key, files: files, in: folder) }
+        // An album that has only changed its name takes over the id too.
+        var spare = Set(old.keys).subtracting(changed.compactMap { ids[$0.key] }).sorted(by: >)
+        for (key, files) in changed { try addAlbum(ids[key] ?? spare.popLast(), key: key, files: files, in: folder) }
 
         for file in files where file.isHidden {
             let lowest = try connection.integer("SELECT min(id) FROM song_pack") ?? 0

@@ -1,11 +1,33 @@
 import Matching
 import Model
+import Platform
 
 /// Lists the songs of a query. They are tested as they are fetched, so one that has changed meanwhile cannot slip in.
 struct SearchCursor: Cursor {
+    /// A song of a sorted result.
+    private struct Bookmark {
+        let id: Int
+        /// Of its URI, to find it again if its album is rewritten.
+        let hash: UInt64
+
+        init(_ song: Song, id: Int) {
+            var hash = StableHash()
+            hash.add(span: song.packed.span.extracting(song.uriRange))
+            (self.id, self.hash) = (id, hash.value)
+        }
+
+        func find(with reader: inout SongReader) throws -> Song? {
+            var found: Song?
+            try reader.forEachSong(in: Candidate(album: SongID.album(of: id)), matching: nil) {
+                if Bookmark($1, id: $0).hash == hash { found = $1 }
+            }
+            return found
+        }
+    }
+
     private var albums: ArraySlice<Candidate> = []
-    /// The ids of a sorted result.
-    private var songs: ArraySlice<Int> = []
+    private var songs: ArraySlice<Bookmark> = []
+    private var lease: Lease?
     private var matcher: SongMatcher
     private let generation: Int
     private var lastFetch = ContinuousClock.now
@@ -21,11 +43,15 @@ struct SearchCursor: Cursor {
             return
         }
         var reader = SongReader(connection)
-        var found: [(key: SongOrder.Key, item: Int)] = []
+        var (keys, found) = ([SongOrder.Key](), [Bookmark]())
         for candidate in candidates {
-            try reader.forEachSong(in: candidate, matching: matcher) { found.append((order.key(of: $1), $0)) }
+            try reader.forEachSong(in: candidate, matching: matcher) {
+                keys.append(order.key(of: $1))
+                found.append(Bookmark($1, id: $0))
+            }
         }
-        songs = Array(order.sorted(found)[window: query.window])[...]
+        songs = order.indicesInOrder(of: keys)[window: query.window].map { found[$0] }[...]
+        lease = try Lease(bytes: songs.count * MemoryLayout<Bookmark>.stride)
     }
 
     var isAtEnd: Bool { albums.isEmpty && songs.isEmpty || position >= window.upperBound }
@@ -38,8 +64,12 @@ struct SearchCursor: Cursor {
         var reader = SongReader(connection)
         for _ in 0..<Self.maximumAlbums {
             if isAtEnd || batch.size >= size { return }
-            if let id = songs.popFirst() {
-                if let song = try reader.song(withID: id), try matcher.matches(song) { batch.add(.song(song)) }
+            if let mark = songs.popFirst() {
+                var song = try reader.song(withID: mark.id)
+                if !arePlacesValid, song.map({ Bookmark($0, id: mark.id).hash }) != mark.hash {
+                    song = try mark.find(with: &reader)
+                }
+                if let song, try matcher.matches(song) { batch.add(.song(song)) }
             } else if let next = albums.popFirst(), try !skip(next.album, on: connection) {
                 try reader.forEachSong(in: arePlacesValid ? next : Candidate(album: next.album), matching: matcher) {
                     if window.contains(position) { batch.add(.song($1)) }

@@ -4,7 +4,8 @@ import Model
 /// The records of neighbouring songs in one LZ4 block. They mostly repeat each other, so a library is read from a
 /// third of the pages and a tenth of the rows.
 ///
-/// Stored, it is the size of its content and then the block. The content is each record after its size.
+/// Stored, it is the size of its content, the block, and a checksum of both, since one wrong byte would repeat itself
+/// in many songs. The content is each record after its size.
 struct SongPack {
     static let placeBits = 4
     static let capacity = 1 << placeBits
@@ -31,11 +32,13 @@ struct SongPack {
                 content, stored.baseAddress?.advanced(by: sizeBytes), Int32(content.count), bound)
         }
         stored.removeLast(Int(bound - size))
-        return stored
+        return stored + withUnsafeBytes(of: stored.withUnsafeBytes(checksum).littleEndian, Array.init)
     }
 
-    mutating func load(_ stored: UnsafeRawBufferPointer) throws(MalformedRecord) {
+    mutating func load(_ row: UnsafeRawBufferPointer) throws(MalformedRecord) {
         records.removeAll(keepingCapacity: true)
+        let stored = UnsafeRawBufferPointer(rebasing: row.dropLast(Self.sizeBytes))
+        guard Self.size(in: row, at: stored.count) == Int(Self.checksum(of: stored)) else { throw MalformedRecord() }
         // LZ4 cannot shrink anything further than that.
         guard let size = Self.size(in: stored, at: 0), size <= min(255 * stored.count, Int(LZ4_MAX_INPUT_SIZE)) else {
             throw MalformedRecord()
@@ -57,6 +60,14 @@ struct SongPack {
 
     func load(_ place: Int, into song: inout Song) throws {
         try room.withUnsafeBytes { try song.load(packed: UnsafeRawBufferPointer(rebasing: $0[records[place]])) }
+    }
+
+    /// A plain sum, which the compiler vectorises.
+    private static func checksum(of bytes: UnsafeRawBufferPointer) -> UInt32 {
+        guard let start = bytes.baseAddress?.assumingMemoryBound(to: UInt8.self) else { return 0 }
+        var sum: UInt32 = 0
+        for index in 0..<bytes.count { sum &+= UInt32(start[index]) }
+        return sum
     }
 
     private static func size(in bytes: UnsafeRawBufferPointer, at offset: Int) -> Int? {

@@ -13,8 +13,9 @@ public struct LibraryStatistics: Equatable, Sendable {
 /// The library's index. Writes are isolated to this actor; queries run beside them, on pools of readers.
 public actor SongRepository {
     let database: Database
-    /// Searches can be slow, so look-ups by name have readers of their own.
+    /// Look-ups by name, searches and costly searches have readers of their own, so that none waits for a slower kind.
     let searchers: ReaderPool
+    private let plodders: ReaderPool
     let readers: ReaderPool
     private let origin: Text
     private let albumOrder = Derived { try AlbumOrder(on: $0) }
@@ -46,6 +47,7 @@ public actor SongRepository {
         damageReports = reports
         database = Database(connection, label: "rondo.index", onError: onError)
         searchers = ReaderPool(path: path, size: 6, onError: onError)
+        plodders = ReaderPool(path: path, size: 2, onError: onError)
         readers = ReaderPool(path: path, size: 2, onError: onError)
         paths = PathRepository(database: database, readers: searchers)
     }
@@ -69,12 +71,16 @@ public actor SongRepository {
         _ = try prepare(connection, origin: origin)
     }
 
+    private nonisolated func searchers(for filter: Filter) -> ReaderPool { filter.cost > 32 ? plodders : searchers }
+
     public nonisolated func songs(matching query: SongQuery) -> Listing {
-        Listing(readers: searchers) { [albumOrder] in try SearchCursor(query, order: albumOrder, on: $0) }
+        Listing(readers: searchers(for: query.filter)) { [albumOrder] in
+            try SearchCursor(query, order: albumOrder, on: $0)
+        }
     }
 
     public nonisolated func albums(matching query: SongQuery) async throws -> (total: Int, albums: [Album]) {
-        try await searchers.read { [catalog, albumOrder] in
+        try await searchers(for: query.filter).read { [catalog, albumOrder] in
             try catalog.value(on: $0).albums(matching: query, order: albumOrder, on: $0)
         }
     }
@@ -130,7 +136,7 @@ public actor SongRepository {
     }
 
     public nonisolated func tally(_ filter: Filter, by tags: [Tag] = []) async throws -> Tally {
-        try await searchers.read { try $0.tally(filter, by: tags) }
+        try await searchers(for: filter).read { try $0.tally(filter, by: tags) }
     }
 
     public nonisolated func statistics() async throws -> LibraryStatistics {
@@ -149,5 +155,17 @@ extension Connection {
         return LibraryStatistics(
             artists: named(artists), albums: named(albums), songs: artists.total.songs, playTime: artists.total.playTime
         )
+    }
+}
+
+extension Filter {
+    /// Roughly, in plain conditions. There is no telling how long a regular expression takes.
+    fileprivate var cost: Int {
+        switch self {
+        case .text(let condition) where condition.comparison == .regex: 1000
+        case .not(let inner): inner.cost
+        case .all(let parts): parts.reduce(0) { $0 + $1.cost }
+        default: 1
+        }
     }
 }

@@ -20,13 +20,17 @@ public struct Tally: Sendable {
     /// All in one array, since allocating each would take longer than counting.
     fileprivate let values: [UInt8]
 
+    /// In bytes.
+    public var size: Int { groups.count * MemoryLayout<Group>.stride + values.count }
+
     /// Empty for songs without the tag.
     public func value(of group: Group) -> ArraySlice<UInt8> { values[group.value] }
 }
 
 private struct TallyBuilder {
     /// Songs with many values for many tags could otherwise multiply without bound.
-    private static let maximumGroups = 20_000_000
+    private static let mostGroupsOfOneSong = 100_000
+    private static let meanGroupsPerSong = 16
 
     private let chains: [[Tag]]
     /// The first stands for all songs.
@@ -36,6 +40,7 @@ private struct TallyBuilder {
     private var indexes: [UInt64: Int] = [:]
     /// Neighbouring albums mostly share their values, which saves hashing them.
     private var recent: [Int]
+    private var groupsOfSong = 0
 
     init(tags: [Tag]) {
         chains = tags.map(\.withFallbacks)
@@ -43,6 +48,10 @@ private struct TallyBuilder {
     }
 
     mutating func add(_ song: Song, count: Int, depth: Int = 0, to group: Int = 0) throws {
+        groupsOfSong = depth == 0 ? 0 : groupsOfSong + 1
+        guard groupsOfSong <= Self.mostGroupsOfOneSong else {
+            throw StoreError("Over the limit of \(Self.mostGroupsOfOneSong) groups for one song; ask for fewer tags")
+        }
         groups[group].songs &+= count
         groups[group].microseconds &+= song.microseconds ?? 0
         guard depth < chains.count else { return }
@@ -79,7 +88,9 @@ private struct TallyBuilder {
             if isChild(known, of: parent, value) { return known }
             key &+= 1
         }
-        guard groups.count < Self.maximumGroups else { throw StoreError("More than \(Self.maximumGroups) groups") }
+        guard (groups.count - 5 * Self.mostGroupsOfOneSong) / Self.meanGroupsPerSong < groups[0].songs else {
+            throw StoreError("Over the limit of \(Self.meanGroupsPerSong) groups a song; ask for fewer tags")
+        }
         indexes[key] = groups.count
         groups.append(Tally.Group(depth: depth, value: values.count..<values.count + value.count, parent: parent))
         value.withUnsafeBufferPointer { values += $0 }
