@@ -69,7 +69,13 @@ let server: [Target] = [
     .target(name: "MPDServer", dependencies: ["CLinux", "Configuration", "Library", "MPDProtocol", "Playback"]),
     .target(name: "CWebPage", exclude: ["page"]),
     .target(name: "WebRemote", dependencies: ["CWebPage", "HTTPServing", "MPDServer"]),
-    .executableTarget(name: "rondo", dependencies: ["Configuration", "MPDServer", "Remote", "WebRemote"]),
+    systemLibrary("CZlib", pkgConfig: "zlib", apt: "zlib1g-dev"),
+    .target(name: "Switching", dependencies: ["CZlib", "Library", "Playback"]),
+    .target(name: "CSystemd", linkerSettings: [.linkedLibrary("systemd")]),  // libsystemd-dev
+    .target(name: "Desktop", dependencies: ["CSystemd", "Library", "Playback"]),
+    .executableTarget(
+        name: "rondo", dependencies: ["Configuration", "Desktop", "MPDServer", "Remote", "Switching", "WebRemote"]),
+    .testTarget(name: "SwitchingTests", dependencies: ["Switching"]),
     .testTarget(name: "PlaybackTests", dependencies: ["Playback"]),
     .testTarget(name: "MPDProtocolTests", dependencies: ["MPDProtocol"]),
     .testTarget(name: "MPDServerTests", dependencies: ["MPDServer"]),

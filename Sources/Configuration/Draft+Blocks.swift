@@ -83,7 +83,7 @@ extension Draft {
             return
         }
         try block.refuseSettings(besides: ["plugin", "path", "cache_directory", "compress", "hide_playlist_targets"])
-        databaseFile = try block.required("path").path(in: folders)
+        settings.databaseFile = try block.required("path").path(in: folders)
     }
 }
 

@@ -11,10 +11,9 @@ extension Draft {
         },
         "playlist_directory": { $0.settings.playlistFolder = try $1.path(in: $0.folders) },
         "data_directory": { $0.dataFolder = try $1.path(in: $0.folders) },
-        "db_file": { $0.databaseFile = try $1.path(in: $0.folders) },
-        // The data folder holds what these two would, whether or not they are set.
-        "state_file": { _ = try $1.path(in: $0.folders) },
-        "sticker_file": { _ = try $1.path(in: $0.folders) },
+        "db_file": { $0.settings.databaseFile = try $1.path(in: $0.folders) },
+        "state_file": { $0.settings.stateFile = try $1.path(in: $0.folders) },
+        "sticker_file": { $0.settings.stickerFile = try $1.path(in: $0.folders) },
         "pid_file": { $0.settings.pidFile = try $1.path(in: $0.folders) },
         "log_file": { $0.settings.logFile = $1.value.lowercased() == "syslog" ? nil : try $1.path(in: $0.folders) },
         "log_level": {
@@ -28,6 +27,8 @@ extension Draft {
         "web_hosts": {
             $0.settings.webHosts += $1.value.lowercased().split { $0 == "," || $0.isWhitespace }.map(String.init)
         },
+        "zeroconf_enabled": { $0.settings.announcesItself = try $1.boolean() },
+        "zeroconf_name": { $0.settings.announcedName = $1.value },
         "user": { $0.settings.user = $1.value },
         "group": { $0.settings.group = $1.value },
         "password": { try $0.settings.access.addPassword($1) },
@@ -70,10 +71,8 @@ extension Draft {
                 $0.ignore($1.name, at: $1.origin, because: "file names are read as UTF-8")
             }
         },
-        "zeroconf_enabled": alwaysOff("rondo does not announce itself"),
         "volume_normalization": alwaysOff("rondo has no normalizer; replaygain evens out loudness"),
         "mixramp_analyzer": alwaysOff("rondo does not analyze songs"),
-        "zeroconf_name": ignored("rondo does not announce itself"),
         "auto_update_depth": ignored("auto_update covers every folder"),
         "state_file_interval": ignored("each change is saved at once"),
         "max_output_buffer_size": ignored("replies of any size are streamed"),

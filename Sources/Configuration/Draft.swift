@@ -6,7 +6,6 @@ struct Draft {
     var settings: Settings
     let folders: UserFolders
     var dataFolder: FilePath?
-    var databaseFile: FilePath?
     var port = ListenAddress.standardPort
     /// Zero for none.
     var webPort = ListenAddress.standardWebPort
@@ -57,7 +56,7 @@ struct Draft {
     }
 
     consuming func finished() throws(ConfigurationError) -> Settings {
-        let besideDatabase = databaseFile.map { FilePath(bytes: $0.bytes + ".rondo".utf8) }
+        let besideDatabase = settings.databaseFile?.adding(".rondo")
         settings.dataFolder = dataFolder ?? besideDatabase ?? settings.dataFolder
         settings.listen = try listenAddresses()
         if webPort != 0 {

@@ -3,6 +3,7 @@ import Platform
 /// What the command line asks for.
 public enum Invocation: Sendable {
     case serve(Settings)
+    case check(Settings)
     case remote(RemoteCommand)
     case backup(BackupCommand)
     /// Write this to standard output, with a line break after it, and exit.
@@ -19,6 +20,9 @@ public enum Invocation: Sendable {
           rondo FILE     read a configuration in mpd.conf syntax
           rondo          read ~/.config/rondo/rondo.conf, else your MPD configuration,
                          else serve your music folder
+          rondo check [FOLDER | FILE]
+                         check the same, with its folders and outputs, and list the
+                         ALSA devices, without serving
 
         While it runs, "rondo source", "rondo import" and "rondo unimport" add music
         from other folders; see rondo source --help. "rondo backup" and "rondo restore"
@@ -55,9 +59,12 @@ public enum Invocation: Sendable {
             self = .remote(try RemoteCommand(options, environment: environment))
         } else {
             try options.refuseAll(but: Options.Name.allCases.filter { $0 != .copy && $0 != .force }, for: "rondo")
-            var draft = try Self.draft(from: options.operands, environment: environment)
+            let isCheck = options.operands.first == "check"
+            var draft = try Self.draft(
+                from: Array(options.operands.dropFirst(isCheck ? 1 : 0)), environment: environment)
             try draft.apply(options, folders: UserFolders(environment: environment))
-            self = .serve(try draft.finished())
+            let settings = try draft.finished()
+            self = isCheck ? .check(settings) : .serve(settings)
         }
     }
 

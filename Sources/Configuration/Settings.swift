@@ -13,6 +13,10 @@ public struct Settings: Equatable, Sendable {
     /// Nil for standard error.
     public var logFile: FilePath?
     public var pidFile: FilePath?
+    /// MPD's own files, which are read once and never written.
+    public var databaseFile: FilePath?
+    public var stateFile: FilePath?
+    public var stickerFile: FilePath?
 
     public var listen: [ListenAddress] = []
     /// Empty for no web remote.
@@ -21,6 +25,9 @@ public struct Settings: Equatable, Sendable {
     public var webIsRequired = false
     /// Names for this machine besides its own, in lower case.
     public var webHosts: [String] = []
+    public var announcesItself = true
+    /// `%h` stands for the machine's name.
+    public var announcedName = "rondo @ %h"
     public var user: String?
     public var group: String?
     public var access = AccessRules()

@@ -10,16 +10,19 @@ public actor Thumbnails {
         let edge: Thumbnail.Edge
     }
 
-    private static let cacheBytes = 16 << 20
     /// What an entry costs besides its picture.
     private static let entryBytes = 512
 
     private let library: Library
+    private let cacheBytes: Int
     /// When the newer is half full it takes the place of the older, so what is in use stays.
     private var (newer, older): ([Key: [UInt8]], [Key: [UInt8]]) = ([:], [:])
     private var newerBytes = 0
 
-    public init(library: Library) { self.library = library }
+    public init(library: Library, cacheBytes: Int) {
+        self.library = library
+        self.cacheBytes = cacheBytes
+    }
 
     /// The song's own picture, else its folder's. Nil if there is none that can be read.
     public func jpeg(of song: Song, edge: Thumbnail.Edge) async -> [UInt8]? {
@@ -44,7 +47,7 @@ public actor Thumbnails {
             Log.debug("No cover from \(key.path): \(error)")
             if error.isTransient { return [] }
         }
-        if newerBytes > Self.cacheBytes / 2 { (older, newer, newerBytes) = (newer, [:], 0) }
+        if newerBytes > cacheBytes / 2 { (older, newer, newerBytes) = (newer, [:], 0) }
         newer[key] = jpeg ?? []
         newerBytes += Self.entryBytes + (jpeg?.count ?? 0)
         return jpeg ?? []

@@ -4,7 +4,15 @@ import Synchronization
 
 /// Writes one line per message to standard error, above the progress line if one is shown.
 public enum Log {
+    public enum Style: Sendable {
+        case plain
+        /// Each line begins with its syslog priority, which the journal takes off.
+        case journal
+        case dated
+    }
+
     private struct State {
+        var style = Style.plain
         var isVerbose = false
         var progress: String?
     }
@@ -16,18 +24,15 @@ public enum Log {
 
     public static func setVerbose(_ isVerbose: Bool) { state.withLock { $0.isVerbose = isVerbose } }
 
+    public static func setStyle(_ style: Style) { state.withLock { $0.style = style } }
+
     public static func debug(_ message: @autoclosure () -> String) {
-        if state.withLock({ $0.isVerbose }) { info(message()) }
+        if state.withLock({ $0.isVerbose }) { log(message(), priority: LOG_DEBUG) }
     }
 
-    public static func warning(_ message: String) { info("warning: " + message) }
-    public static func error(_ message: String) { info("error: " + message) }
-
-    public static func info(_ message: String) {
-        // File names and tags must not forge lines or steer the terminal.
-        let line = String(decoding: message.utf8.map { $0.isControl ? 0x20 : $0 }, as: UTF8.self) + "\n"
-        state.withLock { state in emit(state.progress.map { eraseLine + line + $0 } ?? line) }
-    }
+    public static func info(_ message: String) { log(message, priority: LOG_INFO) }
+    public static func warning(_ message: String) { log("warning: " + message, priority: LOG_WARNING) }
+    public static func error(_ message: String) { log("error: " + message, priority: LOG_ERR) }
 
     /// Shows a line that later calls replace, and nil removes. Only for a terminal.
     public static func showProgress(_ line: String?) {
@@ -35,6 +40,27 @@ public enum Log {
             if line != state.progress { emit(eraseLine + (line ?? "")) }
             state.progress = line
         }
+    }
+
+    private static func log(_ message: String, priority: Int32) {
+        // File names and tags must not forge lines or steer the terminal.
+        let text = String(decoding: message.utf8.map { $0.isControl ? 0x20 : $0 }, as: UTF8.self) + "\n"
+        state.withLock { state in
+            let line =
+                switch state.style {
+                case .plain: text
+                case .journal: "<\(priority)>" + text
+                case .dated: localTime + " " + text
+                }
+            emit(state.progress.map { eraseLine + line + $0 } ?? line)
+        }
+    }
+
+    private static var localTime: String {
+        var (now, parts, text) = (time(nil), tm(), [UInt8](repeating: 0, count: 32))
+        localtime_r(&now, &parts)
+        let count = strftime(&text, text.count, "%FT%T", &parts)
+        return String(decoding: text.prefix(count), as: UTF8.self)
     }
 
     private static func emit(_ text: String) {

@@ -32,6 +32,7 @@ struct Journal {
         change.outputs = state.outputs.filter {
             $0.isPresent && (!outputs.contains($0) || state.changes.contains(.output))
         }
+        change.endsTakeover = state.endsTakeover
         change.edits = state.queue.unsavedEdits
         // A snapshot costs as much as the queue is long, so this spreads a constant cost over the edits before it.
         if isBehind || logWeight + Self.weight(of: change.edits) > 2 * state.queue.count + 1024 {

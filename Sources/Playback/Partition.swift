@@ -46,6 +46,9 @@ public final class Partition {
     /// Once a client hears that a song plays, deleting the file must not stop it. A hung disk is not waited for.
     public func waitUntilSongIsOpen() async { await driver.player.waitUntilOpen(atMost: .seconds(1)) }
 
+    /// Whether a client or the player waits for the turn.
+    public var isWanted: Bool { turn.isWanted }
+
     /// Waits for the turn. The caller must `commit` the result, changed or not.
     public func begin() async -> PartitionState {
         await turn.take()
@@ -68,9 +71,18 @@ public final class Partition {
         keepSaving(state.transport == .play || journal.hasFailed)
     }
 
+    /// One change, from taking the turn to its commit.
+    public func edit<Value>(_ change: (inout PartitionState) throws -> Value) async throws -> Value {
+        var draft = await begin()
+        let result = Result { try draft.perform(change) }
+        try await commit(draft)
+        return try result.get()
+    }
+
     /// Brings the queue's songs up to date with the library.
     func follow(_ update: LibraryChange) async throws {
-        let (entries, songs) = (state.queue.entries, environment.songs)
+        // A command list that is under way may have looked up its songs before the update.
+        let (entries, songs) = (await turn.run { state.queue.entries }, environment.songs)
         let differences = try await Task.detached {
             var differences: [QueueEntry.ID: Song?] = [:]
             for batch in entries.elements(in: entries.indices).batches(of: 4096) {
@@ -108,17 +120,13 @@ public final class Partition {
     }
 
     /// A change that nobody waits for, and that takes effect whether or not it can be stored.
-    private func change(_ edit: (inout PartitionState) -> Void) async {
-        var draft = await begin()
-        draft.perform(edit)
-        try? await commit(draft)
-    }
+    private func change(_ change: (inout PartitionState) -> Void) async { try? await edit(change) }
 
     private func publish(_ draft: PartitionState) {
         state = draft
         state.queue.unsavedEdits = []
         state.changes = []
-        state.mustBeStored = false
+        (state.mustBeStored, state.endsTakeover) = (false, false)
         driver.follow(state)
         if !draft.changes.isEmpty { onChange(draft.changes) }
     }

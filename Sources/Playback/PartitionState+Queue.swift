@@ -23,6 +23,20 @@ extension PartitionState {
         return added.first?.id
     }
 
+    /// Takes MPD's queue, and returns how many entries fit. It goes behind one that a client has begun meanwhile.
+    public mutating func takeOver(
+        _ entries: [QueueEntry], current: Int?, elapsed: Duration, as transport: Transport, from playlist: Text
+    ) -> Int {
+        let start = queue.count
+        _ = try? insert(entries)
+        if start == 0 {
+            lastPlaylist = playlist
+            resume(at: current, elapsed: elapsed, as: transport)
+        }
+        (mustBeStored, endsTakeover) = (true, true)
+        return queue.count - start
+    }
+
     public mutating func noteLoaded(playlist name: Text) {
         lastPlaylist = name
         mustBeStored = true

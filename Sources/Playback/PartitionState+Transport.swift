@@ -61,6 +61,15 @@ extension PartitionState {
         return current
     }
 
+    /// Goes on where an earlier run left off.
+    mutating func resume(at position: Int?, elapsed: Duration, as transport: Transport) {
+        current = position.flatMap { queue.entries.indices.contains($0) ? $0 : nil }
+        resetOrder()
+        guard let song = currentEntry?.song, transport != .stop else { return }
+        // A live stream has no position to return to.
+        restart(from: song.uri.isStream && song.duration == nil ? .zero : min(elapsed, .longestSong), as: transport)
+    }
+
     // MARK: What the player reports
 
     mutating func songEnded() {

@@ -37,6 +37,8 @@ public struct PartitionState: Sendable {
     var changes: Changes = []
     /// Whether this state must not take effect unless it is stored. Playback and volume go on with a full disk.
     var mustBeStored = false
+    /// Whether this state is the first with the queue that was taken from MPD.
+    var endsTakeover = false
 
     public init(maximumLength: Int, seed: UInt64) {
         self.maximumLength = maximumLength

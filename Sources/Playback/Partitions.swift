@@ -11,12 +11,13 @@ public enum PartitionError: Error {
 @EventLoop
 public final class Partitions {
     private static let maximumCount = 16
-    private static let defaultName: Text = "default"
+    public nonisolated static let defaultName: Text = "default"
 
     public let environment: PlaybackEnvironment
     /// The default partition comes first.
     public private(set) var all: [Partition] = []
-    public var onChange: (Partition, Changes) -> Void = { _, _ in }
+    /// Each hears of every change.
+    public var observers: [(Partition, Changes) -> Void] = []
     /// Held while the list changes, or an output moves.
     private let turn = Turn()
 
@@ -135,16 +136,14 @@ public final class Partitions {
             guard let record else { return }
             state.options = record.options
             state.lastPlaylist = record.lastPlaylist
-            state.current = record.current.flatMap { entries.indices.contains($0) ? $0 : nil }
-            state.resetOrder()
-            guard let song = state.currentEntry?.song, record.transport != .stop else { return }
-            // A live stream has no position to return to.
-            let offset = song.uri.isStream && song.duration == nil ? .zero : min(record.elapsed, .longestSong)
-            state.restart(from: offset, as: environment.restoresPaused ? .pause : record.transport)
+            let transport = environment.restoresPaused && record.transport == .play ? .pause : record.transport
+            state.resume(at: record.current, elapsed: record.elapsed, as: transport)
         }
         let journal = Journal(record: record, outputs: outputs, log: log)
         let partition = Partition(name: name, state: state, journal: journal, environment: environment)
-        partition.onChange = { [weak self, unowned partition] in self?.onChange(partition, $0) }
+        partition.onChange = { [weak self, unowned partition] changes in
+            for observer in self?.observers ?? [] { observer(partition, changes) }
+        }
         all.append(partition)
     }
 }

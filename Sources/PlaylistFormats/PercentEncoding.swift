@@ -6,6 +6,15 @@ extension UInt8 {
     fileprivate var hexDigitValue: UInt8? { Character(Unicode.Scalar(self)).hexDigitValue.map(UInt8.init) }
 }
 
+extension Collection<UInt8> {
+    /// As a URL's path or fragment spells it.
+    public var percentEncoded: String {
+        String(
+            decoding: flatMap { $0.isLetter || $0.isDigit || "/-._".utf8.contains($0) ? [$0] : $0.percentEncoded },
+            as: UTF8.self)
+    }
+}
+
 extension Text {
     /// A percent sign that starts no escape stands for itself. Nil if the result is not text.
     var percentDecoded: Text? {

@@ -144,8 +144,6 @@ public struct Remote {
     }
 }
 
-private func counted(_ count: Int, _ noun: String) -> String { "\(count) \(noun)\(count == 1 ? "" : "s")" }
-
 extension RemoteCommand.Action {
     fileprivate func readingStandardInput() throws -> Self {
         switch self {

@@ -22,7 +22,7 @@ struct Media {
 
     init(library: Library) {
         self.library = library
-        thumbnails = Thumbnails(library: library)
+        thumbnails = Thumbnails(library: library, cacheBytes: 16 << 20)
     }
 
     func answer(_ request: HTTPRequest) throws -> HTTPResponse {

@@ -1,5 +1,6 @@
 import Audio
 import Configuration
+import Desktop
 import Glibc
 import HTTPServing
 import Library
@@ -8,6 +9,7 @@ import Model
 import Platform
 import Playback
 import Store
+import Switching
 import Tags
 import WebRemote
 
@@ -44,7 +46,12 @@ struct Application {
         let sources = SourceManager(library: library, updater: updater)
         try await sources.start(configured: settings.sources)
         let crashGuard = CrashGuard(record: settings.dataFolder.appending("crashes"))
-        var playback = environment(library, userData)
+        let outputs = launch.outputs.isEmpty ? [(Output.standard(), true)] : launch.outputs
+        let takeover = Takeover(userData: userData)
+        await takeover.takeFiles(
+            state: settings.stateFile, stickers: settings.stickerFile, database: settings.databaseFile,
+            outputs: outputs.map { OutputSlot(name: Text($0.name), isEnabled: $1, volume: $0.volume) })
+        var playback = environment(library, userData, outputs: outputs)
         if crashGuard.lastCrashIsUnexplained { playback.restoresPaused = true }
         let partitions = try await Partitions(configured: settings.partitions, environment: playback)
         let ownerPassword = try launch.ownerPassword()
@@ -52,20 +59,29 @@ struct Application {
             settings: settings, ownerPassword: ownerPassword, library: library, userData: userData,
             updater: updater, sources: sources, partitions: partitions)
         server.onKill = { stopper.yield() }
+        updater.onCaughtUp = {
+            await takeover.takeQueue(into: partitions.all[0], library: library, restoresPaused: settings.restoresPaused)
+        }
 
         // From here on the start cannot fail; until here, its errors have reached the terminal.
         dataFolder.note(playlistFolder: settings.playlistFolder)
         launch.writePIDFile()
         launch.openLog()
         for notice in settings.notices { Log.info(notice) }
-        greet(ownerPassword: ownerPassword)
+        launch.greet(ownerPassword: ownerPassword)
         if crashGuard.lastCrashIsUnexplained { Log.warning("The last run crashed, so playback is not resumed") }
         // The scan starts first, so that the first `status` already shows it.
         await updater.start(watches: settings.updatesAutomatically)
         server.accept(on: launch.sockets)
         serveWeb(WebRemote(server: server, library: library, access: settings.access, hosts: settings.webHosts))
+        let controls = MediaControls(of: partitions, library: library, coverFolder: launch.runtimeFolder)
+        let announcement = announce()
+        ServiceManager.reportReady()
 
         for await _ in stopRequests { break }
+        ServiceManager.reportStopping()
+        controls?.close()
+        announcement?.close()
         await server.stop()
         await userData.flush()
         crashGuard.forgive()
@@ -89,10 +105,11 @@ struct Application {
         return library
     }
 
-    private func environment(_ library: Library, _ userData: UserData) -> PlaybackEnvironment {
+    private func environment(_ library: Library, _ userData: UserData, outputs: [(Output, Bool)]) -> PlaybackEnvironment
+    {
         var environment = PlaybackEnvironment(
             queues: userData.queues, songs: library.songs,
-            outputs: launch.outputs.isEmpty ? [(Output.standard(), true)] : launch.outputs,
+            outputs: outputs,
             source: { library.music.audio(of: $0) }
         )
         environment.replayGain = settings.replayGain
@@ -101,30 +118,19 @@ struct Application {
         return environment
     }
 
+    private func announce() -> Announcement? {
+        let services = [("_mpd._tcp", launch.sockets), ("_http._tcp", launch.webSockets)].compactMap { type, sockets in
+            sockets.first(where: \.isPublic)?.port.map { Announcement.Service(type: type, port: $0) }
+        }
+        return settings.announcesItself && !services.isEmpty
+            ? Announcement(services, named: settings.announcedName) : nil
+    }
+
     /// It is never stopped, since that would wait for a download from a share that hangs.
     private func serveWeb(_ remote: WebRemote) {
         if launch.webSockets.isEmpty { return }
         do { _ = Unmanaged.passRetained(try HTTPServer(remote, on: launch.webSockets)) } catch {
             Log.warning("\(error)")
-        }
-    }
-
-    private func greet(ownerPassword: Text) {
-        Log.info("rondo \(Invocation.version) serves \(settings.musicFolder)")
-        Log.info("Listening on \(launch.sockets.filter { !$0.isForOwner }.map(\.description).joined(separator: ", "))")
-        // A log is read by more people than a terminal.
-        let key =
-            Log.isTerminal
-            ? "#owner="
-                + ownerPassword.bytes.map {
-                    $0.isLetter || $0.isDigit ? String(Unicode.Scalar($0)) : "%" + String($0, radix: 16)
-                }.joined() : ""
-        var shown: Set<String> = []
-        for authority in launch.webSockets.flatMap(\.authorities) where shown.insert(authority).inserted {
-            Log.info("Web remote: http://\(authority)/\(key)")
-        }
-        if !launch.sockets.contains(where: \.isPublic) {
-            Log.info("Only this machine can connect. To let a phone on your network in, start with --listen any")
         }
     }
 }

@@ -11,6 +11,10 @@ struct Launch: Sendable {
     let outputs: [(output: Output, startsEnabled: Bool)]
     let sockets: [ListeningSocket]
     let webSockets: [ListeningSocket]
+    /// Whether systemd chose the addresses.
+    let isSocketActivated: Bool
+    /// For files that need not outlast the session.
+    let runtimeFolder: FilePath
     /// Whether the server lives in a terminal, and so ends with it.
     let endsOnHangUp: Bool
     private let lock: File
@@ -26,6 +30,8 @@ struct Launch: Sendable {
         outputs = try settings.outputs.map { (try Output($0, access: settings.access), $0.isEnabled) }
 
         let inherited = ListeningSocket.inherited(environment: environment)
+        isSocketActivated = !inherited.isEmpty
+        runtimeFolder = environment["XDG_RUNTIME_DIR"].map { FilePath($0).appending("rondo") } ?? settings.dataFolder
         let sockets = inherited.isEmpty ? try ListeningSocket.open(settings.listen) : inherited
         do {
             webSockets = try Self.openWebSockets(settings)
@@ -72,6 +78,7 @@ struct Launch: Sendable {
             let file = try File(path, flags: O_WRONLY | O_CREAT | O_APPEND)
             if Log.isTerminal { Log.info("Logging to \(path)") }
             dup2(file.descriptor, STDERR_FILENO)
+            Log.setStyle(.dated)
         } catch {
             Log.warning("\(error); logging here instead")
         }

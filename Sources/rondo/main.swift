@@ -1,5 +1,6 @@
 import CLinux
 import Configuration
+import Desktop
 import Dispatch
 import Glibc
 import Model
@@ -15,6 +16,7 @@ if arguments == [TagHelper.argument] { TagHelper.run() }
 
 do {
     let environment = Process.environment
+    if ServiceManager.ownsStandardError(environment: environment) { Log.setStyle(.journal) }
     switch try Invocation(arguments: arguments, environment: environment) {
     case .print(let text):
         print(text)
@@ -22,6 +24,9 @@ do {
         Process.exit(Remote.run(command).rawValue)
     case .backup(let command):
         try command.run()
+    case .check(let settings):
+        var check = Check(settings)
+        exit(try check.run() ? EXIT_SUCCESS : EXIT_FAILURE)
     case .serve(let settings):
         let launch = try Launch(settings, environment: environment)
         // Work moves from thread to thread, so a heap for each would grow to the largest job's size.

@@ -46,6 +46,7 @@ struct SettingTests {
             max_playlist_length "7"
             max_command_list_size "8"
             zeroconf_enabled "no"
+            zeroconf_name "Den"
             filesystem_charset "UTF-8"
             partition {
                 name "kitchen"
@@ -53,6 +54,10 @@ struct SettingTests {
             """)
         var expected = Settings(musicFolder: FilePath(sandbox.home), dataFolder: sandbox.path(".cache/db.rondo"))
         expected.playlistFolder = sandbox.path(".config/lists")
+        (expected.databaseFile, expected.stateFile, expected.stickerFile) = (
+            sandbox.path(".cache/db"), "/state", "/stickers"
+        )
+        (expected.announcesItself, expected.announcedName) = (false, "Den")
         (expected.logFile, expected.pidFile, expected.isVerbose) = (sandbox.path("log"), "/run/7/pid", true)
         (expected.listen, expected.group) = ([.any(port: 6601), .socket("/run/7/socket")], "audio")
         (expected.followsInsideSymlinks, expected.followsOutsideSymlinks) = (false, false)
@@ -136,7 +141,7 @@ struct SettingTests {
     }
 
     @Test(arguments: [
-        "zeroconf_enabled yes", "volume_normalization yes", "audio_buffer_size \"8 MB\"", "buffer_before_play 10%",
+        "volume_normalization yes", "audio_buffer_size \"8 MB\"", "buffer_before_play 10%",
         "filesystem_charset ISO-8859-1", "mixer_type software", "input {\nplugin curl\npassword \"me@home\"\n}",
         "database {\nplugin proxy\nhost den\n}", "resampler {\nplugin soxr\nquality high\n}",
     ])

@@ -71,6 +71,9 @@ public final class Output: Sendable {
 
     public var isSupported: Bool { driver != nil }
 
+    /// Throws if its sound card or sound server cannot be had now.
+    public func probe() throws { try driver?.probe() }
+
     /// An enabled output keeps its port or its named pipe open, even while nothing plays.
     public func setEnabled(_ isEnabled: Bool) {
         self.isEnabled.store(isEnabled, ordering: .relaxed)

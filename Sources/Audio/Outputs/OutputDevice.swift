@@ -5,6 +5,9 @@ protocol OutputDriver: Sendable {
     /// The device may settle on another format than the one that is asked for.
     func open(_ format: AudioFormat) throws -> any OutputDevice
 
+    /// Throws if the device cannot be had. It makes no sound, and creates nothing.
+    func probe() throws
+
     /// Sets up what is to last while the output is enabled, such as a port. It is called again before each `open`.
     func start() throws
     func stop()
@@ -18,6 +21,7 @@ protocol OutputDriver: Sendable {
 }
 
 extension OutputDriver {
+    func probe() {}
     func start() {}
     func stop() {}
     func setTitle(_ title: Text) {}

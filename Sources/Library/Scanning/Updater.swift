@@ -41,6 +41,8 @@ public final class Updater {
     /// Called before the job counts as finished, so that a client which waits for that sees all of its effects.
     public var onLibraryChange: (LibraryChange) async throws -> Void = { _ in }
     public var onChange: (Changes) -> Void = { _ in }
+    /// Called at the start and at the end of a job, if the index then lacks nothing.
+    public var onCaughtUp: () async -> Void = {}
 
     public init(library: Library) { self.library = library }
 
@@ -50,6 +52,7 @@ public final class Updater {
     public func start(watches: Bool) async {
         let (isSettled, root) = (try? await library.songs.isSettled(), try? await library.songs.indexedRoot())
         isBehind = isSettled != true || root != library.music.root
+        if !isBehind, !watches { await onCaughtUp() }
         if watches {
             watcher = Watcher(library: library) { [weak self] paths, isSilent in
                 Task { @EventLoop in self?.enqueue(UpdateRequest(scope: paths, isSilent: isSilent)) }
@@ -210,6 +213,7 @@ public final class Updater {
             outcome.isComplete = false
             if !request.isSilent { Log.warning("Failed to finish the update: \(error)") }
         }
+        if !isBehind { await onCaughtUp() }
         if outcome.isComplete { retryDelay = Self.retryDelays.lowerBound } else { retryLater(request) }
         return outcome.isVisible
     }

@@ -27,9 +27,12 @@ public struct ListeningSocket: Sendable, CustomStringConvertible {
     /// Whether other machines can connect.
     public var isPublic: Bool { address?.ip.map { !Subnet.isLoopback($0) } ?? false }
 
-    /// The addresses by which a browser reaches it, as host and port. IPv6's wildcard has none that IPv4's lacks.
+    /// Nil for a Unix socket.
+    public var port: UInt16? { address?.port }
+
+    /// The addresses by which it is reached, as host and port. IPv6's wildcard has none that IPv4's lacks.
     public var authorities: [String] {
-        guard let ip = address?.ip, let port = address?.port else { return [] }
+        guard let ip = address?.ip, let port else { return [] }
         if Subnet.isLoopback(ip) { return [ip.count == 16 || ip.last == 1 ? "localhost:\(port)" : description] }
         guard ip.allSatisfy({ $0 == 0 }) else { return [description] }
         let own = SocketAddress.attachedSubnets().map(\.address).filter { $0.count == 4 && !Subnet.isLoopback($0) }
@@ -62,7 +65,7 @@ public struct ListeningSocket: Sendable, CustomStringConvertible {
 
     /// The sockets by which `rondo source` finds the server, as far as they are free.
     public static func forOwner(beside others: [ListeningSocket], dataFolder: FilePath) -> [ListeningSocket] {
-        let ports = Set(others.compactMap(\.address?.port))
+        let ports = Set(others.compactMap(\.port))
         return ([OwnerSocket.path(inDataFolder: dataFolder)] + ports.map(OwnerSocket.name)).compactMap { name in
             guard var socket = try? ListeningSocket(unixSocket: name, mode: 0o600) else { return nil }
             socket.isForOwner = true

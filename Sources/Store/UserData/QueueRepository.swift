@@ -18,10 +18,12 @@ public struct PartitionChange: Sendable {
     public var isSnapshot = false
     public var edits: [QueueEdit] = []
     public var outputs: [OutputSlot] = []
+    /// Whether the edits bring MPD's queue, which then waits no longer.
+    public var endsTakeover = false
 
     public init() {}
 
-    public var isEmpty: Bool { record == nil && !isSnapshot && edits.isEmpty && outputs.isEmpty }
+    public var isEmpty: Bool { record == nil && !isSnapshot && edits.isEmpty && outputs.isEmpty && !endsTakeover }
 }
 
 /// Partitions with their queues, options and outputs.
@@ -75,16 +77,7 @@ public actor QueueRepository {
     }
 
     public func save(_ change: PartitionChange, to partition: Text) throws {
-        try database.write { connection in
-            if let record = change.record { try Self.save(record, to: partition, on: connection) }
-            if change.isSnapshot { try connection.run("DELETE FROM queue_edit WHERE partition = ?", partition) }
-            for edit in change.edits { try Self.append(edit, to: partition, on: connection) }
-            for output in change.outputs {
-                try connection.run(
-                    "INSERT OR REPLACE INTO output VALUES (?, ?, ?, ?)", output.name, partition, output.isEnabled,
-                    output.volume)
-            }
-        }
+        try database.write { try Self.save(change, to: partition, on: $0) }
     }
 
     public func remove(_ partition: Text) throws {
@@ -92,6 +85,18 @@ public actor QueueRepository {
             try connection.run("DELETE FROM partition WHERE name = ?", partition)
             try connection.run("DELETE FROM queue_edit WHERE partition = ?", partition)
         }
+    }
+
+    static func save(_ change: PartitionChange, to partition: Text, on connection: Connection) throws {
+        if let record = change.record { try save(record, to: partition, on: connection) }
+        if change.isSnapshot { try connection.run("DELETE FROM queue_edit WHERE partition = ?", partition) }
+        for edit in change.edits { try append(edit, to: partition, on: connection) }
+        for output in change.outputs {
+            try connection.run(
+                "INSERT OR REPLACE INTO output VALUES (?, ?, ?, ?)", output.name, partition, output.isEnabled,
+                output.volume)
+        }
+        if change.endsTakeover { try connection.run("UPDATE takeover SET waiting = NULL") }
     }
 
     private static func save(_ record: PartitionRecord, to partition: Text, on connection: Connection) throws {

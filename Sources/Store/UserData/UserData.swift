@@ -58,6 +58,9 @@ public struct UserData: Sendable {
         CREATE TABLE source (name TEXT PRIMARY KEY, folder BLOB NOT NULL, is_configured INTEGER NOT NULL) STRICT, WITHOUT ROWID;
         -- `mode` is 0 for excluded, 1 for imported and 2 for copied. The nearest rule at or above a path decides.
         CREATE TABLE import_rule (path TEXT PRIMARY KEY, mode INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+        -- What has been taken from MPD's files. `waiting` is its state file, until a scan has let its queue be taken.
+        CREATE TABLE takeover (part TEXT PRIMARY KEY, waiting BLOB) STRICT, WITHOUT ROWID;
         """
     ]
 
@@ -67,6 +70,7 @@ public struct UserData: Sendable {
     public let stickers: StickerRepository
     public let history: HistoryRepository
     public let sources: SourceRepository
+    public let takeover: TakeoverRepository
 
     /// A damaged file is set aside. Damage that shows only later stops all writes, and is dealt with by the next start.
     public init(at path: FilePath) throws {
@@ -82,6 +86,7 @@ public struct UserData: Sendable {
         stickers = StickerRepository(database)
         history = HistoryRepository(database)
         sources = SourceRepository(database)
+        takeover = TakeoverRepository(database)
     }
 
     /// Brings everything written so far onto the disk.

@@ -33,7 +33,7 @@ class Client:
             connection.connect(str(address) if isinstance(address, Path) else address)
             # The stream keeps the connection open.
             self._stream = connection.makefile("rwb")
-        self.greeting = self._read_line()
+        self.greeting = self.read_line()
 
     def __call__(self, command: str, *arguments: object) -> Reply:
         self.send(" ".join([command, *map(quote, arguments)]))
@@ -49,14 +49,14 @@ class Client:
 
     def receive(self) -> Reply:
         reply = Reply()
-        while (line := self._read_line()) != "OK":
+        while (line := self.read_line()) != "OK":
             if line.startswith("ACK "):
                 raise Ack(line)
             key, value = (line, "") if line == "list_OK" else line.split(": ", 1)
             reply.append((key, value))
             if key == "binary":
                 reply.binary = self._stream.read(int(value))
-                assert self._read_line() == ""
+                assert self.read_line() == ""
         return reply
 
     def run_list(self, *lines: str, begin: str = "command_list_begin") -> Reply:
@@ -87,7 +87,7 @@ class Client:
     def close(self) -> None:
         self._stream.close()
 
-    def _read_line(self) -> str:
+    def read_line(self) -> str:
         line = self._stream.readline()
         if not line.endswith(b"\n"):
             raise ConnectionError("the server closed the connection")

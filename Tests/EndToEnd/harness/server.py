@@ -26,7 +26,7 @@ def output_block(type: str, name: str = "Out", /, **parameters: object) -> str:
 
 class Server:
     def __init__(self, program: str = RONDO) -> None:
-        self._program = program
+        self.program = program
         # A command that the server is started through, and that ends by becoming it.
         self.launcher: list[str] = []
         self._resources = contextlib.ExitStack()
@@ -46,6 +46,8 @@ class Server:
             "HOME": str(self.home),
             "XDG_RUNTIME_DIR": str(self.runtime),
             "LC_ALL": "C.UTF-8",
+            # Nor is any to be announced by this machine's Avahi.
+            "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={self.runtime}/system-bus",
             **{name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")},
         }
 
@@ -86,7 +88,7 @@ class Server:
         with self._log.open("ab") as log:
             output = log.fileno() if terminal is None else terminal
             process = self._process = subprocess.Popen(
-                [*self.launcher, self._program, *map(str, arguments)],
+                [*self.launcher, self.program, *map(str, arguments)],
                 env=self.environment,
                 cwd=self.home,
                 stdin=subprocess.DEVNULL,
@@ -122,7 +124,13 @@ class Server:
 
     def run_to_exit(self, *arguments: object) -> subprocess.CompletedProcess[str]:
         """For a command line that is not meant to serve."""
-        return self._run(self._program, *arguments)
+        return self._run(self.program, *arguments)
+
+    def run(self, *command: object) -> str:
+        """Runs another program in the server's home, and returns what it printed."""
+        result = self._run(*command)
+        assert result.returncode == 0, f"{command}: {result.stdout}{result.stderr}"
+        return result.stdout
 
     def connect(self, address: Address | None = None) -> Client:
         client = Client(address or ("127.0.0.1", self.port))
@@ -151,7 +159,7 @@ class Server:
         if self._process:
             self.stop(Signals.SIGKILL)
         # pytest shows this only beside a failure.
-        print(f"Log of {self._program}:\n{self.log}")
+        print(f"Log of {self.program}:\n{self.log}")
         self._resources.close()
 
     def _run(self, *command: object, stdin: str = "") -> subprocess.CompletedProcess[str]:

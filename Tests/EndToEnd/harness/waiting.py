@@ -13,3 +13,7 @@ def wait_until(condition: Callable[[], object], what: str) -> None:
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {PATIENCE:g} s for {what}")
         time.sleep(0.01)
+
+
+def wait_for_text(read: Callable[[], str], *alternatives: str) -> None:
+    wait_until(lambda: any(words in read() for words in alternatives), repr(alternatives[0]))

@@ -50,10 +50,10 @@ final class ALSADriver: OutputDriver {
         rondo_alsa_silence()
         var card: Int32 = -1
         if snd_card_next(&card) == 0, card >= 0 { return true }
-        guard let handle = try? Options().device.openPCM(mode: SND_PCM_NONBLOCK) else { return false }
-        snd_pcm_close(handle)
-        return true
+        return (try? ALSADriver().probe()) != nil
     }
+
+    func probe() throws { snd_pcm_close(try options.device.openPCM(mode: SND_PCM_NONBLOCK)) }
 
     func open(_ format: AudioFormat) throws -> any OutputDevice {
         let mask = allowedFormats.withLock { masks in masks.first { $0.matches(format) } ?? masks.first }

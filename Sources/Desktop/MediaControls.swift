@@ -1,0 +1,124 @@
+import CSystemd
+import Glibc
+import Library
+import Model
+import Platform
+import Playback
+
+/// The default partition as an MPRIS player on the user's bus, for media keys and the desktop's widgets.
+@EventLoop
+public final class MediaControls {
+    private static let path = "/org/mpris/MediaPlayer2"
+    private static let playerInterface = "org.mpris.MediaPlayer2.Player"
+
+    private let bus: Bus
+    private let partition: Partition
+    private let library: Library
+    private let cover: CoverFile
+    private let delegate = UnsafeMutablePointer<BusDelegate>.allocate(capacity: 1)
+    /// What the bus has last been told.
+    private var told: [String: BusValue] = [:]
+    private var lastStart: (start: PartitionState.Start, entry: QueueEntry.ID?)
+
+    /// Nil if there is no bus. It lives until `close`.
+    public init?(of partitions: Partitions, library: Library, coverFolder: FilePath) {
+        guard let bus = Bus(sd_bus_open_user) else {
+            delegate.deallocate()
+            return nil
+        }
+        self.bus = bus
+        self.library = library
+        partition = partitions.all[0]
+        cover = CoverFile(in: coverFolder, library: library)
+        lastStart = (partition.state.start, partition.state.currentEntry?.id)
+        serve()
+        cover.onChange = { [weak self] in self?.tellChanges() }
+        partitions.observers.append { [weak self] changed, _ in if changed === self?.partition { self?.tellChanges() } }
+        cover.show(partition.state.currentEntry?.song)
+        told = view.properties
+        Task { await takeName() }
+    }
+
+    public func close() {
+        bus.close()
+        cover.remove()
+    }
+
+    private var view: PlayerView {
+        PlayerView(
+            state: partition.state, progress: partition.progress(in: partition.state), music: library.music,
+            cover: cover.url)
+    }
+
+    private func takeName() async {
+        let (doNotQueue, isOwner) = (BusValue.uint32(4), BusValue.uint32(1))
+        for name in ["rondo", "rondo.instance\(getpid())"] {
+            let reply = try? await bus.call(.daemon, "RequestName", .text("org.mpris.MediaPlayer2." + name), doNotQueue)
+            if reply == [isOwner] { return }
+        }
+    }
+
+    private func tellChanges() {
+        guard bus.handle != nil else { return }
+        let (state, before) = (partition.state, told)
+        cover.show(state.currentEntry?.song)
+        told = view.properties
+        let changed = told.filter { before[$0.key] != $0.value }
+        if !changed.isEmpty {
+            try? bus.emit(
+                "PropertiesChanged", from: Self.path, interface: "org.freedesktop.DBus.Properties",
+                .text(Self.playerInterface), .dictionary(changed), .texts([]))
+        }
+        // A widget assumes that a new song starts at zero.
+        if state.start != lastStart.start, state.currentEntry?.id == lastStart.entry || state.start.offset != .zero {
+            try? bus.emit(
+                "Seeked", from: Self.path, interface: Self.playerInterface, .int64(state.start.offset.microseconds))
+        }
+        lastStart = (state.start, state.currentEntry?.id)
+    }
+
+    /// `call` is answered once the change is made.
+    private func perform(_ request: PlayerRequest?, answering call: BusMessage? = nil) -> Int32 {
+        guard let request else { return call == nil ? -EINVAL : -ENOTSUP }
+        Task {
+            let isDone =
+                (try? await partition.edit { try request.apply(to: &$0, progress: partition.progress(in: $0)) }) != nil
+            if let call { try? bus.answer(call, code: isDone ? 0 : EIO) }
+        }
+        return 0
+    }
+
+    private func serve() {
+        delegate.initialize(
+            to: BusDelegate(
+                context: Unmanaged.passRetained(self).toOpaque(),
+                get: { context, name, reply in
+                    MediaControls.run(context, name, reply) { controls, name, reply in
+                        guard let value = controls.view.value(of: name) else { return -ENOENT }
+                        return (try? reply.append(value)) == nil ? -ENOMEM : 0
+                    }
+                },
+                set: { context, name, message in
+                    MediaControls.run(context, name, message) {
+                        $0.perform(PlayerRequest(setting: $1, to: $2.takeValues()))
+                    }
+                },
+                call: { context, message in
+                    MediaControls.run(context, nil, message) { controls, _, call in
+                        controls.perform(PlayerRequest(calling: call.member, with: call.takeValues()), answering: call)
+                    }
+                }))
+        rondo_serve_mpris(bus.handle, Self.path, delegate)
+    }
+
+    /// For sd-bus's callbacks, which come while the event loop processes the bus.
+    private nonisolated static func run(
+        _ context: UnsafeMutableRawPointer?, _ name: UnsafePointer<CChar>?, _ message: OpaquePointer?,
+        _ body: @escaping @EventLoop (MediaControls, String, BusMessage) -> Int32
+    ) -> Int32 {
+        EventLoop.preconditionIsolated()
+        let unchecked = unsafeBitCast(body, to: ((MediaControls, String, BusMessage) -> Int32).self)
+        let controls = Unmanaged<MediaControls>.fromOpaque(context!).takeUnretainedValue()
+        return unchecked(controls, name.map { String(cString: $0) } ?? "", BusMessage(retaining: message))
+    }
+}

@@ -1,0 +1,61 @@
+import Model
+import Platform
+
+/// Stores what is taken from MPD, each part together with the note that it has been. rondo's own stickers and dates win.
+public actor TakeoverRepository {
+    /// Raw values are stored.
+    public enum Part: String, Sendable { case state, stickers, dates }
+
+    private let database: Database
+
+    public nonisolated var unownedExecutor: UnownedSerialExecutor { database.unownedExecutor }
+
+    init(_ database: Database) { self.database = database }
+
+    public func hasTaken(_ part: Part) throws -> Bool {
+        try database.read { try $0.integer("SELECT 1 FROM takeover WHERE part = ?", Text(part.rawValue)) != nil }
+    }
+
+    /// Keeps the state file's content until a change that `endsTakeover` is stored.
+    public func takeState(_ change: PartitionChange, to partition: Text, waiting content: [UInt8]) throws {
+        try take(.state, waiting: content) { try QueueRepository.save(change, to: partition, on: $0) }
+    }
+
+    public func waitingState() throws -> [UInt8]? {
+        try database.read { try $0.rows("SELECT waiting FROM takeover WHERE waiting NOT NULL") { $0.bytes(0) }.first }
+    }
+
+    /// Returns how many were new.
+    public func takeStickers(from file: FilePath) throws -> Int {
+        // Outside the transaction, where damage in that file would be taken for damage in ours.
+        let stickers = try Connection(file, isReadOnly: true).rows("SELECT type, uri, name, value FROM sticker") {
+            row in
+            (0..<4).compactMap { Text(validating: row.bytes($0))?.asLine(limit: Text.longestValue) }
+        }
+        return try take(.stickers) { connection in
+            try stickers.filter { $0.count == 4 }.count {
+                try connection.run("INSERT OR IGNORE INTO sticker VALUES (?, ?, ?, ?)", $0[0], $0[1], $0[2], $0[3])
+                return connection.changedRows == 1
+            }
+        }
+    }
+
+    /// Returns how many were new.
+    public func takeDates(_ dates: [(uri: SongURI, added: Timestamp)]) throws -> Int {
+        try take(.dates) { connection in
+            try dates.count { uri, added in
+                try connection.run("INSERT OR IGNORE INTO song_history VALUES (?, ?)", uri, added)
+                return connection.changedRows == 1
+            }
+        }
+    }
+
+    private func take<Value: Sendable>(
+        _ part: Part, waiting: [UInt8]? = nil, _ work: @Sendable (Connection) throws -> Value
+    ) throws -> Value {
+        try database.write { connection in
+            try connection.run("INSERT INTO takeover VALUES (?, ?)", Text(part.rawValue), waiting)
+            return try work(connection)
+        }
+    }
+}
