@@ -30,6 +30,8 @@
         "libsoxr-dev module soxr"
         "libchromaprint-dev module libchromaprint"
         "libmicrohttpd-dev module libmicrohttpd"
+        "libsystemd-dev module libsystemd"
+        "zlib1g-dev module zlib"
         "ca-certificates files /etc/ssl/certs/ca-*.crt"
         "mpc program mpc"
     )
@@ -43,6 +45,9 @@
         "pulseaudio program pulseaudio"
         "pulseaudio-utils program parec"
         "libasound2-plugins files /usr/share/alsa/alsa.conf.d/50-pulseaudio.conf"
+        "dbus-daemon program dbus-daemon"
+        "playerctl program playerctl"
+        "libglib2.0-bin program gdbus"
         "python3-pytest python_module pytest"
         "chromium program chromium"
         "chromium-driver program chromedriver"
@@ -55,6 +60,24 @@
         "icecast2 program icecast2"
         "snapserver program snapserver"
         "snapclient program snapclient"
+        "avahi-daemon files /usr/sbin/avahi-daemon"
+        "avahi-utils program avahi-browse"
+        "iproute2 program ip"
+    )
+    packaging_packages=(
+        "build-essential files /usr/share/build-essential"
+        "debhelper program dh"
+    )
+    package_test_packages=(
+        "lintian program lintian"
+        "systemd program systemd-analyze"
+        "man-db program man"
+        "zsh program zsh"
+        "bash-completion files /usr/share/bash-completion/bash_completion"
+    )
+    clean_root_packages=(
+        "debootstrap files /usr/sbin/debootstrap"
+        "systemd-container program systemd-nspawn"
     )
     lint_packages=(
         "eslint files /usr/share/nodejs/eslint"

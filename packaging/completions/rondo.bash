@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034,SC2154  # bash-completion sets and reads these variables.
+
+_rondo() {
+    local cur prev words cword word choices operands=() index
+    _init_completion || return
+    case $prev in
+    --data)
+        _filedir -d
+        return
+        ;;
+    --listen) mapfile -t COMPREPLY < <(compgen -W "any localhost" -- "$cur") && return ;;
+    --port | --web-port) return ;;
+    esac
+    for ((index = 1; index < cword; index++)); do
+        word=${words[index]}
+        case $word in
+        --data | --listen | --port | --web-port) ((index++)) ;;
+        [!-]*) operands+=("$word") ;;
+        esac
+    done
+
+    if [[ $cur == -* ]]; then
+        case ${operands[*]} in
+        import*) choices="--copy --port" ;;
+        unimport* | "source remove"*) choices="--force --port" ;;
+        source*) choices="--port" ;;
+        backup*) choices="--force" ;;
+        restore*) ;;
+        *) choices="--listen --port --web-port --stderr --verbose --version" ;;
+        esac
+        choices+=" --data --help"
+    else
+        case ${operands[*]} in
+        "")
+            _filedir
+            choices="check source import unimport backup restore"
+            ;;
+        source) choices="add list ls search remove" ;;
+        "source add "*) _filedir -d ;;
+        check | backup* | restore*) _filedir ;;
+        esac
+    fi
+    mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -W "$choices" -- "$cur")
+}
+complete -F _rondo rondo
