@@ -64,7 +64,7 @@ final class Client {
     func pace() async throws {
         if reply.count < Self.flushSize { return }
         guard draft == nil else {
-            let held = server.clients.values.reduce(0) { $0 + $1.reply.count + $1.socket.unsentBytes }
+            let held = server.clients.reduce(0) { $0 + $1.reply.count + $1.socket.unsentBytes }
             guard held <= Self.maximumHeldReply else {
                 throw Ack(
                     .system, "Replies that wait for a command list's last change are limited to 256 MiB for all clients"

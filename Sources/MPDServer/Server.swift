@@ -25,7 +25,8 @@ public final class Server {
     /// Called when a client sends `kill`.
     public var onKill: () -> Void = {}
 
-    private(set) var clients: [Int: Client] = [:]
+    /// In order of arrival, which is also the order in which they hear of a change.
+    private(set) var clients: [Client] = []
     /// The bytes of the command lists that all clients are sending.
     var commandListBytes = 0
     var guesses = PasswordGuesses()
@@ -77,7 +78,7 @@ public final class Server {
 
     public func stop() async {
         for acceptor in acceptors { acceptor.stop() }
-        for client in clients.values {
+        for client in clients {
             client.socket.close()
             client.task?.cancel()
         }
@@ -86,11 +87,11 @@ public final class Server {
     }
 
     /// The replies that clients have yet to read.
-    var unsentBytes: Int { clients.values.reduce(0) { $0 + $1.socket.unsentBytes } }
+    var unsentBytes: Int { clients.reduce(0) { $0 + $1.socket.unsentBytes } }
 
     /// Tells the clients of one partition, or all.
     func announce(_ changes: Changes, in partition: Partition? = nil) {
-        for client in clients.values where partition == nil || client.partition === partition { client.notice(changes) }
+        for client in clients where partition == nil || client.partition === partition { client.notice(changes) }
     }
 
     /// Starts to drop the clients that stay silent or stop reading. No timer runs while they all idle.
@@ -101,7 +102,7 @@ public final class Server {
             while let next = deadline {
                 try? await sleep(until: next)
                 let now = ContinuousClock.now
-                let active = clients.values.filter { !$0.isIdle }
+                let active = clients.filter { !$0.isIdle }
                 let deadlines = active.map { ($0.socket.waitingSince ?? now) + settings.connectionTimeout }
                 for (client, deadline) in zip(active, deadlines) where deadline <= now { client.socket.close() }
                 deadline = deadlines.filter { $0 > now }.min()
@@ -144,13 +145,13 @@ public final class Server {
         lastClientID += 1
         let id = lastClientID
         let client = Client(server: self, socket: socket, peer: peer, permissions: isForOwner ? .all : permissions)
-        clients[id] = client
+        clients.append(client)
         Log.debug("Client \(id) connected from \(name)")
         watchTimeouts()
         client.task = Task {
             await client.converse()
             socket.close()
-            clients[id] = nil
+            clients.removeAll { $0 === client }
             if socket.unsentBytes > 0 { trimHeapSoon() }
             if !client.mailbox.channels.isEmpty { announce(.subscription, in: client.partition) }
             Log.debug("Client \(id) left")

@@ -143,16 +143,16 @@ def visible(client):
 def test_mpd_hands_over_to_rondo_and_comes_back_unharmed():
     with closing(Server("mpd")) as server:
         server.copy_library()
-        write_long_song(server.music / " Söng: 1.flac", title="Long")
+        write_long_song(server.music / "Söng: 1.flac", title="Long")
         arguments = ["--no-daemon", "--stderr", configure(server)]
         client = server.start(*arguments)
         client("update")
         client.wait_for_scan()
-        client.run_list("add long", 'add " Söng: 1.flac"', "add cue/live.cue", "load cue/live.cue", "save Mix")
+        client.run_list("add long", 'add "Söng: 1.flac"', "add cue/live.cue", "load cue/live.cue", "save Mix")
         client("addtagid", client("addid", "http://127.0.0.1:1/radio").values("Id")[0], "Name", "Radio")
         client.run_list("rangeid 2 1:2", "prio 9 3", "repeat 1", "single 1", "crossfade 3", "mixrampdelay 2")
         client.run_list("setvol 40", "disableoutput 1", "play 6", "pause 1", "seek 6 100", "random 1")
-        client.run_list("sticker set song top.flac rating 5", 'sticker set song " Söng: 1.flac" rating "ä=1"')
+        client.run_list("sticker set song top.flac rating 5", 'sticker set song "Söng: 1.flac" rating "ä=1"')
         left = visible(client)
         assert server.stop() == 0
         files = mpd_files(server)

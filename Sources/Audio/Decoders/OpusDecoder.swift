@@ -18,6 +18,7 @@ final class OpusDecoder: AudioDecoder {
 
     private let input: InputFile
     private let file: OpaquePointer
+    private let shortcut: UnsafeMutablePointer<OpusShortcut>?
     private var samples: [Float] = []
     private var link: Int32 = -1
     private var framesToSkip = 0
@@ -35,11 +36,15 @@ final class OpusDecoder: AudioDecoder {
         }
         self.input = input
         self.file = file
+        shortcut = rondo_opus_shortcut(file)
         // opusfile refuses more than eight channels.
         format = AudioFormat(rate: Self.rate, sample: .float, channels: Int(op_channel_count(file, 0)))
     }
 
-    deinit { op_free(file) }
+    deinit {
+        op_free(file)
+        free(shortcut)
+    }
 
     var length: Duration? { format.duration(of: Int(op_pcm_total(file, -1))) }
 

@@ -63,5 +63,5 @@ private func channel(named name: Text) throws -> Text {
 
 extension Client {
     /// The clients of this partition, this one included.
-    fileprivate var neighbours: [Client] { server.clients.values.filter { $0.partition === partition } }
+    fileprivate var neighbours: [Client] { server.clients.filter { $0.partition === partition } }
 }

@@ -26,7 +26,7 @@ let partitionCommands: [Command] = [
     Command("delpartition", needs: .admin, arity: 1...1) { arguments, client in
         try await client.commit()
         try await client.server.partitions.delete(arguments.next()) { partition in
-            client.server.clients.values.contains { $0.partition === partition }
+            client.server.clients.contains { $0.partition === partition }
         }
         client.server.announce(.partition)
     },
