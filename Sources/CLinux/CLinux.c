@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 #include <malloc.h>
-#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
@@ -88,10 +87,4 @@ bool rondo_parse_time(const char *text, const char *format, time_t *result) {
 unsigned rondo_file_system_type(const char *path) {
     struct statfs info;
     return statfs(path, &info) == 0 ? (unsigned)info.f_type : 0;
-}
-
-bool rondo_wait_readable(int descriptor, long microseconds) {
-    struct pollfd wanted = {.fd = descriptor, .events = POLLIN};
-    struct timespec patience = {.tv_sec = microseconds / 1000000, .tv_nsec = microseconds % 1000000 * 1000};
-    return ppoll(&wanted, 1, &patience, NULL) > 0;
 }

@@ -56,6 +56,3 @@ void rondo_run_with_only_faults(void (*body)(void *), void *context);
 
 /// Sets the calling thread's suspect, which starts as 0.
 void rondo_set_suspect(uint64_t suspect);
-
-/// ppoll for input on one descriptor.
-bool rondo_wait_readable(int descriptor, long microseconds);

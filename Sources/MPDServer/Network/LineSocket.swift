@@ -1,4 +1,3 @@
-import CLinux
 import Dispatch
 import Glibc
 import Model
@@ -14,6 +13,8 @@ final class LineSocket {
     private static let lingerTime = Duration.microseconds(150)
     /// When a lingering client last let the others have the event loop.
     private static var lastYield = ContinuousClock.now
+    /// Where other work wants the processor, giving it up costs a whole time slice, so nobody lingers for a while.
+    private static var busyUntil = ContinuousClock.now
     private static var scratch = [UInt8](repeating: 0, count: 64 << 10)
 
     struct LineTooLong: Error {}
@@ -94,6 +95,7 @@ final class LineSocket {
     func drain() async throws(ConnectionEnded) {
         while !output.isEmpty, !isClosed {
             waitingSince = waitingSince ?? .now
+            setReading(!isInputOver && input.count <= Self.maximumLineSize)
             await waitForEvent()
         }
         waitingSince = nil
@@ -113,15 +115,25 @@ final class LineSocket {
     /// Many clients send the next command the moment they have an answer. Dispatch would take three changes of thread
     /// to deliver it, which is most of the round trip, so for such a client the event loop waits here for an instant.
     private func lingerForInput() async -> Bool {
-        guard isChatty, output.isEmpty else { return false }
+        guard isChatty, output.isEmpty, Self.busyUntil < .now else { return false }
         if Self.lastYield.duration(to: .now) > Self.lingerTime * 4 {
             await EventLoop.yield()
             Self.lastYield = .now
             return true
         }
-        isChatty = rondo_wait_readable(file.descriptor, Int(Self.lingerTime.microseconds))
-        if isChatty { receive() }
-        return isChatty
+        // Or Dispatch's own thread would wake for each request too.
+        setReading(false)
+        let start = ContinuousClock.now
+        var waited = Duration.zero
+        // A sleep this short would cost more in timers and wake-ups than it saves.
+        repeat {
+            if receive() { return true }
+            sched_yield()
+            waited = start.duration(to: .now)
+            if waited > Self.lingerTime * 6 { Self.busyUntil = .now + min(waited * 10, .seconds(1)) }
+        } while waited < Self.lingerTime
+        isChatty = false
+        return false
     }
 
     /// Returns whether there was anything new: bytes, their end, or an error.
