@@ -25,7 +25,7 @@ extension Draft {
         "port": { $0.port = try $1.port() },
         "web_port": { try $0.setWebPort($1) },
         "web_hosts": {
-            $0.settings.webHosts += $1.value.lowercased().split { $0 == "," || $0.isWhitespace }.map(String.init)
+            $0.settings.webHosts += $1.value.lowercased().listItems
         },
         "zeroconf_enabled": { $0.settings.announcesItself = try $1.boolean() },
         "zeroconf_name": { $0.settings.announcedName = $1.value },

@@ -39,6 +39,7 @@ struct Draft {
 
     /// Options outrank the file. `folders` are those of the user who typed them.
     mutating func apply(_ options: Options, folders: UserFolders) throws(ConfigurationError) {
+        if options.has(.listen) || options.has(.port) { settings.overruledListen = (try? listenAddresses()) ?? [] }
         if options.has(.listen) { addresses = options[.listen] }
         if let option = options[.port].last { port = try option.port() }
         if let option = options[.webPort].last { try setWebPort(option) }

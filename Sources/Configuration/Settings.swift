@@ -19,6 +19,8 @@ public struct Settings: Equatable, Sendable {
     public var stickerFile: FilePath?
 
     public var listen: [ListenAddress] = []
+    /// Where it would listen but for `--listen` or `--port`, and so where an MPD on the same file does.
+    public var overruledListen: [ListenAddress] = []
     /// Empty for no web remote.
     public var webListen: [ListenAddress] = []
     /// Whether the start fails when the web port is taken, which it does only for one that was asked for.

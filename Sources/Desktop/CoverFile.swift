@@ -2,7 +2,6 @@ import Glibc
 import Library
 import Model
 import Platform
-import PlaylistFormats
 
 /// The current song's cover as a file, which is all that a desktop's widget can show.
 @EventLoop
@@ -18,6 +17,7 @@ final class CoverFile {
     init(in folder: FilePath, library: Library) {
         self.folder = folder
         thumbnails = Thumbnails(library: library, cacheBytes: 256 << 10)
+        removeLeftovers()
     }
 
     /// Nil until the song's own is there.
@@ -31,6 +31,15 @@ final class CoverFile {
     }
 
     func remove() { try? path.take()?.remove() }
+
+    /// Those of servers that were killed.
+    private func removeLeftovers() {
+        for (name, _) in (try? Folder(folder).names()) ?? [] {
+            let parts = name.description.split(separator: "-")
+            guard parts.count > 2, parts[0] == "cover", let owner = pid_t(parts[1]) else { continue }
+            if !FilePath("/proc/\(owner)").exists { try? folder.appending(name).remove() }
+        }
+    }
 
     private func write(_ wanted: Song) async {
         guard wanted.uri == song, let jpeg = await thumbnails.jpeg(of: wanted, edge: .large) else { return }

@@ -15,23 +15,23 @@ public final class MediaControls {
     private let partition: Partition
     private let library: Library
     private let cover: CoverFile
-    private let delegate = UnsafeMutablePointer<BusDelegate>.allocate(capacity: 1)
     /// What the bus has last been told.
     private var told: [String: BusValue] = [:]
     private var lastStart: (start: PartitionState.Start, entry: QueueEntry.ID?)
 
     /// Nil if there is no bus. It lives until `close`.
     public init?(of partitions: Partitions, library: Library, coverFolder: FilePath) {
-        guard let bus = Bus(sd_bus_open_user) else {
-            delegate.deallocate()
-            return nil
-        }
+        guard let bus = Bus(sd_bus_open_user) else { return nil }
         self.bus = bus
         self.library = library
         partition = partitions.all[0]
         cover = CoverFile(in: coverFolder, library: library)
         lastStart = (partition.state.start, partition.state.currentEntry?.id)
-        serve()
+        bus.serveMPRIS(
+            at: Self.path,
+            Bus.Responder(
+                get: { self.view.value(of: $0) }, set: { self.perform(PlayerRequest(setting: $0, to: $1)) },
+                call: { self.perform(PlayerRequest(calling: $0.member, with: $0.takeValues()), answering: $0) }))
         cover.onChange = { [weak self] in self?.tellChanges() }
         partitions.observers.append { [weak self] changed, _ in if changed === self?.partition { self?.tellChanges() } }
         cover.show(partition.state.currentEntry?.song)
@@ -86,39 +86,5 @@ public final class MediaControls {
             if let call { try? bus.answer(call, code: isDone ? 0 : EIO) }
         }
         return 0
-    }
-
-    private func serve() {
-        delegate.initialize(
-            to: BusDelegate(
-                context: Unmanaged.passRetained(self).toOpaque(),
-                get: { context, name, reply in
-                    MediaControls.run(context, name, reply) { controls, name, reply in
-                        guard let value = controls.view.value(of: name) else { return -ENOENT }
-                        return (try? reply.append(value)) == nil ? -ENOMEM : 0
-                    }
-                },
-                set: { context, name, message in
-                    MediaControls.run(context, name, message) {
-                        $0.perform(PlayerRequest(setting: $1, to: $2.takeValues()))
-                    }
-                },
-                call: { context, message in
-                    MediaControls.run(context, nil, message) { controls, _, call in
-                        controls.perform(PlayerRequest(calling: call.member, with: call.takeValues()), answering: call)
-                    }
-                }))
-        rondo_serve_mpris(bus.handle, Self.path, delegate)
-    }
-
-    /// For sd-bus's callbacks, which come while the event loop processes the bus.
-    private nonisolated static func run(
-        _ context: UnsafeMutableRawPointer?, _ name: UnsafePointer<CChar>?, _ message: OpaquePointer?,
-        _ body: @escaping @EventLoop (MediaControls, String, BusMessage) -> Int32
-    ) -> Int32 {
-        EventLoop.preconditionIsolated()
-        let unchecked = unsafeBitCast(body, to: ((MediaControls, String, BusMessage) -> Int32).self)
-        let controls = Unmanaged<MediaControls>.fromOpaque(context!).takeUnretainedValue()
-        return unchecked(controls, name.map { String(cString: $0) } ?? "", BusMessage(retaining: message))
     }
 }

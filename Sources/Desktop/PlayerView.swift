@@ -1,7 +1,6 @@
 import Library
 import Model
 import Playback
-import PlaylistFormats
 
 extension QueueEntry {
     var trackID: BusValue { .path("/rondo/track/\(id)") }

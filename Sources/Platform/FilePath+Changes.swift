@@ -41,6 +41,15 @@ extension FilePath {
 
     public var exists: Bool { (try? status()) != nil }
 
+    public func checkIsWritable() throws(SystemError) {
+        try systemCall("Failed to access \(self)") { withCString { access($0, W_OK) } }
+    }
+
+    public func checkCanBeCreated() throws(SystemError) {
+        _ = try Folder(parent)
+        try parent.checkIsWritable()
+    }
+
     /// A neighbour whose name goes on with `suffix`.
     public func adding(_ suffix: String) -> FilePath { FilePath(bytes: bytes + suffix.utf8) }
 

@@ -2,7 +2,7 @@ import Glibc
 import Model
 
 public struct FileStatus: Equatable, Sendable {
-    public enum Kind: Sendable { case file, folder, link, socket, other }
+    public enum Kind: Sendable { case file, folder, link, socket, pipe, other }
 
     public let kind: Kind
     public let size: Int
@@ -21,6 +21,7 @@ public struct FileStatus: Equatable, Sendable {
             case S_IFDIR: .folder
             case S_IFLNK: .link
             case S_IFSOCK: .socket
+            case S_IFIFO: .pipe
             default: .other
             }
         size = Int(raw.st_size)

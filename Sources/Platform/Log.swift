@@ -15,6 +15,7 @@ public enum Log {
         var style = Style.plain
         var isVerbose = false
         var progress: String?
+        var linesForFile: [String]?
     }
 
     private static let state = Mutex(State())
@@ -25,6 +26,20 @@ public enum Log {
     public static func setVerbose(_ isVerbose: Bool) { state.withLock { $0.isVerbose = isVerbose } }
 
     public static func setStyle(_ style: Style) { state.withLock { $0.style = style } }
+
+    /// Keeps the lines from now on, for the file that `redirect` will get.
+    public static func expectFile() { state.withLock { $0.linesForFile = [] } }
+
+    /// Nil leaves the log where it is.
+    public static func redirect(to file: File?) {
+        state.withLock { state in
+            let kept = state.linesForFile.take()
+            guard let file else { return }
+            dup2(file.descriptor, STDERR_FILENO)
+            state.style = .dated
+            kept?.forEach(emit)
+        }
+    }
 
     public static func debug(_ message: @autoclosure () -> String) {
         if state.withLock({ $0.isVerbose }) { log(message(), priority: LOG_DEBUG) }
@@ -52,6 +67,7 @@ public enum Log {
                 case .journal: "<\(priority)>" + text
                 case .dated: localTime + " " + text
                 }
+            state.linesForFile?.append(localTime + " " + text)
             emit(state.progress.map { eraseLine + line + $0 } ?? line)
         }
     }

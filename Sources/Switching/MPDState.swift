@@ -1,4 +1,5 @@
 import Model
+import Platform
 
 /// What MPD's `state_file` says of the default partition. A line that makes no sense is passed over.
 struct MPDState {
@@ -14,6 +15,8 @@ struct MPDState {
 
     private var priority: UInt8 = 0
     private var openSong: Song.Fields?
+
+    static func content(of path: FilePath) throws -> [UInt8] { try File(reading: path).readAll(limit: 1 << 30) }
 
     init(_ content: [UInt8]) throws(UnreadableFile) {
         var (isInQueue, hasQueue) = (false, false)

@@ -8,15 +8,32 @@ import Store
 ///
 /// Each part is stored in one transaction with the note that it has been taken. So an interrupted start repeats
 /// nothing, and a file that could not be read is tried again by the next.
-public struct Takeover: Sendable {
-    private static let largestStateFile = 1 << 30
+@EventLoop
+public final class Takeover {
+    private static let mostSongsNamed = 100
     /// MPD counts a range in milliseconds.
-    private static let rangeTolerance = Duration.milliseconds(1)
+    private nonisolated static let rangeTolerance = Duration.milliseconds(1)
 
     private let userData: UserData
+    private let isBesideMPD: Bool
+    private var awaitedFolder: FilePath?
     private var repository: TakeoverRepository { userData.takeover }
 
-    public init(userData: UserData) { self.userData = userData }
+    /// Beside an MPD that runs, its state and stickers are left for a later start, since they may still change.
+    public init(userData: UserData, isBesideMPD: Bool) {
+        self.userData = userData
+        self.isBesideMPD = isBesideMPD
+    }
+
+    /// Throws if that part could not be taken from the file.
+    public nonisolated static func check(_ part: TakeoverRepository.Part, in path: FilePath) throws {
+        guard try File(reading: path).status().size > 0 else { return }
+        switch part {
+        case .state: _ = try MPDState(MPDState.content(of: path))
+        case .stickers: _ = try TakeoverRepository.stickers(in: path)
+        case .dates: _ = try addedDates(inDatabase: path)
+        }
+    }
 
     /// Before the first scan, so that songs enter the index with their dates and nothing plays at the wrong volume.
     public func takeFiles(state: FilePath?, stickers: FilePath?, database: FilePath?, outputs: [OutputSlot]) async {
@@ -29,13 +46,13 @@ public struct Takeover: Sendable {
     }
 
     /// After a complete scan, which tells the songs that are still there. Does nothing unless a queue is waiting.
-    @EventLoop public func takeQueue(into partition: Partition, library: Library, restoresPaused: Bool) async {
+    public func takeQueue(into partition: Partition, library: Library, restoresPaused: Bool) async {
         do {
             guard let content = try await repository.waitingState() else { return }
             let state = try await runBlocking { try MPDState(content) }
             let found = try await resolve(state.queue, in: library)
-            // The music may be on a disk that is not there yet.
-            if found.contains(nil), try await library.songs.statistics().songs == 0 { return }
+            let lost = zip(state.queue, found).filter { $1 == nil }.map(\.0.song.uri)
+            if let folder = try await absentDisk(holding: lost, in: library.music) { return wait(for: folder) }
             let entries = found.compactMap(\.self)
             let current = state.current.flatMap {
                 found.indices.contains($0) && found[$0] != nil ? found[..<$0].count { $0 != nil } : nil
@@ -48,9 +65,17 @@ public struct Takeover: Sendable {
             Log.info(
                 "Took from MPD: a queue of \(counted(count, "song"))"
                     + (missing == 0 ? "" : ", leaving out \(missing) that cannot be found or do not fit"))
+            for uri in lost.prefix(Self.mostSongsNamed) { Log.info("Not found: \(uri.withoutCredentials)") }
         } catch {
             Log.warning("Failed to take MPD's queue, which the next update tries again: \(error)")
         }
+    }
+
+    private func wait(for folder: FilePath) {
+        guard exchange(&awaitedFolder, with: folder) != folder else { return }
+        Log.warning(
+            "MPD's queue waits for songs in \(folder), which is empty or missing. "
+                + "Bring them back, or put any file there to go on without them; then run `mpc update`")
     }
 
     private func take(_ part: TakeoverRepository.Part, from path: FilePath?, _ work: (FilePath) async throws -> String?)
@@ -60,6 +85,10 @@ public struct Takeover: Sendable {
         do {
             // MPD creates its files empty, to see whether it can write them.
             guard try await !repository.hasTaken(part), try path.status().size > 0 else { return }
+            // Dates do not go stale, and must be there before the first scan.
+            guard !isBesideMPD || part == .dates else {
+                throw UnreadableFile(description: "MPD is still running; stop it first")
+            }
             if let summary = try await work(path) { Log.info("Took from MPD: \(summary), in \(path)") }
         } catch {
             if (error as? SystemError)?.isMissingFile == true { return }
@@ -68,7 +97,7 @@ public struct Takeover: Sendable {
     }
 
     private func takeState(from path: FilePath, outputs: [OutputSlot]) async throws -> String {
-        let content = try await runBlocking { try File(reading: path).readAll(limit: Self.largestStateFile) }
+        let content = try await runBlocking { try MPDState.content(of: path) }
         let state = try await runBlocking { try MPDState(content) }
         var record =
             try await userData.queues.partitions().first { $0.name == Partitions.defaultName }?.record ?? .init()

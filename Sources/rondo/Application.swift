@@ -47,14 +47,14 @@ struct Application {
         try await sources.start(configured: settings.sources)
         let crashGuard = CrashGuard(record: settings.dataFolder.appending("crashes"))
         let outputs = launch.outputs.isEmpty ? [(Output.standard(), true)] : launch.outputs
-        let takeover = Takeover(userData: userData)
+        let takeover = Takeover(userData: userData, isBesideMPD: launch.isBesideMPD)
         await takeover.takeFiles(
             state: settings.stateFile, stickers: settings.stickerFile, database: settings.databaseFile,
-            outputs: outputs.map { OutputSlot(name: Text($0.name), isEnabled: $1, volume: $0.volume) })
+            outputs: outputs.map(slotForTakeover))
         var playback = environment(library, userData, outputs: outputs)
         if crashGuard.lastCrashIsUnexplained { playback.restoresPaused = true }
         let partitions = try await Partitions(configured: settings.partitions, environment: playback)
-        let ownerPassword = try launch.ownerPassword()
+        let ownerPassword = try dataFolder.ownerPassword()
         let server = Server(
             settings: settings, ownerPassword: ownerPassword, library: library, userData: userData,
             updater: updater, sources: sources, partitions: partitions)
@@ -65,7 +65,7 @@ struct Application {
 
         // From here on the start cannot fail; until here, its errors have reached the terminal.
         dataFolder.note(playlistFolder: settings.playlistFolder)
-        launch.writePIDFile()
+        launch.pidFile?.write()
         launch.openLog()
         for notice in settings.notices { Log.info(notice) }
         launch.greet(ownerPassword: ownerPassword)
@@ -116,6 +116,13 @@ struct Application {
         environment.maximumQueueLength = settings.maximumQueueLength
         environment.restoresPaused = settings.restoresPaused
         return environment
+    }
+
+    /// With no `mixer_type`, MPD turned an ALSA card's own volume down. That is still in force, and would count twice.
+    private func slotForTakeover(_ output: Output, isEnabled: Bool) -> OutputSlot {
+        let block = settings.outputs.first { $0.name == output.name }
+        let usedCard = output.type == "alsa" && block.map { $0.parameters["mixer_type"] == nil } == true
+        return OutputSlot(name: Text(output.name), isEnabled: isEnabled, volume: usedCard ? nil : output.volume)
     }
 
     private func announce() -> Announcement? {

@@ -1,7 +1,10 @@
 import Audio
 import Configuration
 import Glibc
+import Library
 import Platform
+import Store
+import Switching
 
 /// `rondo check`: tries what a start would need, and changes nothing.
 struct Check {
@@ -11,52 +14,71 @@ struct Check {
     init(_ settings: Settings) { self.settings = settings }
 
     /// Returns whether all is well.
-    mutating func run() throws -> Bool {
+    mutating func run() async throws -> Bool {
         for notice in settings.notices { say("note", notice) }
+        await checkAddresses()
         if geteuid() == 0 {
             try Process.dropPrivileges(user: settings.user, group: settings.group)
         } else if let user = settings.user, getpwnam(user)?.pointee.pw_uid != geteuid() {
             say("note", "the server would run as \(user); run this as root to check what that user may do")
         }
-        checkFiles()
-        checkOutputs()
+        await checkFiles()
+        await checkOutputs()
         let devices = ALSADeviceName.all
         print(devices.isEmpty ? "\nALSA knows no devices." : "\nALSA devices, for the setting `device`:")
         for device in devices { print("  \(device.name)" + (device.about.isEmpty ? "" : "\n      \(device.about)")) }
         return isSound
     }
 
-    private mutating func checkFiles() {
-        check("music folder \(settings.musicFolder)") { [settings] in _ = try Folder(settings.musicFolder) }
-        for (name, folder) in settings.sources.sorted(by: { $0.key < $1.key }) {
-            check("source \(name) in \(folder)") { _ = try Folder(folder) }
-        }
-        // The start creates the data folder with all above it.
-        let nearest = sequence(first: settings.dataFolder, next: \.parent).first(where: \.exists) ?? "/"
-        check("data folder \(settings.dataFolder)") { try Self.checkWritable(folder: nearest) }
-        if let folder = settings.playlistFolder {
-            check("playlist folder \(folder)") { try Self.checkWritable(folder: folder) }
-        }
-        for case (let role, let file?) in [("log file", settings.logFile), ("pid file", settings.pidFile)] {
-            check("\(role) \(file)") {
-                if file.exists { try Self.checkWritable(file) } else { try Self.checkWritable(folder: file.parent) }
+    /// One that is taken passes, since the server may be running.
+    private mutating func checkAddresses() async {
+        await check("addresses") { [settings] in
+            for address in settings.listen + settings.webListen {
+                _ = try ListeningSocket.isTaken(address)
+                guard case .socket(let name) = address, FilePath(name).isAbsolute, !FilePath(name).exists else {
+                    continue
+                }
+                do { try FilePath(name).checkCanBeCreated() } catch { throw StartError("\(error)") }
             }
-        }
-        for case let file? in [settings.stateFile, settings.stickerFile, settings.databaseFile] {
-            if case .failure(let error) = Result(catching: file.status), error.isMissingFile {
-                continue
-            }
-            check("MPD's \(file)") { _ = try File(reading: file) }
         }
     }
 
-    private mutating func checkOutputs() {
+    private mutating func checkFiles() async {
+        await check("music folder \(settings.musicFolder)") { [settings] in _ = try Folder(settings.musicFolder) }
+        var music = SourceMap(root: settings.musicFolder, dataFolder: settings.dataFolder)
+        for (name, folder) in settings.sources.sorted(by: { $0.key < $1.key }) {
+            await check("source \(name) in \(folder)") {
+                try await music.trySource(named: name, in: folder)
+                _ = try Folder(folder)
+            }
+        }
+        // The start creates the data folder with all above it.
+        let nearest = sequence(first: settings.dataFolder, next: \.parent).first(where: \.exists) ?? "/"
+        await check("data folder \(settings.dataFolder)") { try nearest.appending("file").checkCanBeCreated() }
+        if let folder = settings.playlistFolder {
+            await check("playlist folder \(folder)") { try folder.appending("file").checkCanBeCreated() }
+        }
+        for case (let role, let file?) in [("log file", settings.logFile), ("pid file", settings.pidFile)] {
+            await check("\(role) \(file)") { try file.exists ? file.checkIsWritable() : file.checkCanBeCreated() }
+        }
+        let files: [(TakeoverRepository.Part, FilePath?)] = [
+            (.state, settings.stateFile), (.stickers, settings.stickerFile), (.dates, settings.databaseFile),
+        ]
+        for case (let part, let file?) in files {
+            if case .failure(let error) = Result(catching: file.status), error.isMissingFile { continue }
+            await check("MPD's \(file)") { try Takeover.check(part, in: file) }
+        }
+    }
+
+    private mutating func checkOutputs() async {
         if settings.outputs.isEmpty {
             let output = Output.standard()
-            check("output \"\(output.name)\" (\(output.type))", output.probe)
+            await check("output \"\(output.name)\" (\(output.type))", output.probe)
         }
         for wanted in settings.outputs {
-            check("output \"\(wanted.name)\" (\(wanted.type))" + (wanted.isEnabled ? "" : ", which starts disabled")) {
+            await check(
+                "output \"\(wanted.name)\" (\(wanted.type))" + (wanted.isEnabled ? "" : ", which starts disabled")
+            ) {
                 let output = try Output(wanted)
                 guard wanted.isEnabled else { return }
                 guard output.isSupported else { throw StartError("rondo has no such type") }
@@ -65,9 +87,9 @@ struct Check {
         }
     }
 
-    private mutating func check(_ subject: String, _ test: () throws -> Void) {
+    private mutating func check(_ subject: String, _ test: () async throws -> Void) async {
         do {
-            try test()
+            try await test()
             say("ok", subject)
         } catch {
             isSound = false
@@ -77,14 +99,5 @@ struct Check {
 
     private func say(_ verdict: String, _ message: String) {
         print(verdict + String(repeating: " ", count: 6 - verdict.count) + message)
-    }
-
-    private static func checkWritable(folder: FilePath) throws {
-        _ = try Folder(folder)
-        try checkWritable(folder)
-    }
-
-    private static func checkWritable(_ path: FilePath) throws {
-        try systemCall("Failed to access \(path)") { path.withCString { access($0, W_OK) } }
     }
 }

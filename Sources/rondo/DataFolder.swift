@@ -1,4 +1,5 @@
 import Glibc
+import Model
 import Platform
 
 /// The files that the program itself keeps in the data folder.
@@ -20,6 +21,17 @@ struct DataFolder {
         } catch {
             Log.warning("\(error)")
         }
+    }
+
+    /// The first start makes one up.
+    func ownerPassword() throws -> Text {
+        let path = path.appending("owner-password")
+        let stored = try? File(reading: path).readAll(limit: 1 << 20).split { $0 <= 0x20 }.first
+        if let password = stored.flatMap({ Text(validating: $0) }) { return password }
+        let password = Text(String((0..<24).compactMap { _ in "abcdefghjkmnpqrstuvwxyz23456789".randomElement() }))
+        let file = try File(path, flags: O_WRONLY | O_CREAT | O_TRUNC, mode: 0o600)
+        try file.write(password.bytes + [0x0A])
+        return password
     }
 
     /// Creates the folder if need be. It is this process's as long as the result is kept.

@@ -1,7 +1,6 @@
 import Configuration
 import Model
 import Platform
-import PlaylistFormats
 
 extension Launch {
     /// Says what is served, and how to reach it.

@@ -2,7 +2,6 @@ import Audio
 import Configuration
 import Glibc
 import MPDServer
-import Model
 import Platform
 
 /// What the server takes from the system before it opens any data: sockets, its identity, and the data folder's lock.
@@ -17,12 +16,16 @@ struct Launch: Sendable {
     let runtimeFolder: FilePath
     /// Whether the server lives in a terminal, and so ends with it.
     let endsOnHangUp: Bool
+    let pidFile: PIDFile?
+    /// Whether an MPD on the same configuration seems to be running still.
+    let isBesideMPD: Bool
     private let lock: File
 
     init(_ settings: Settings, environment: [String: String]) throws {
         self.settings = settings
         endsOnHangUp = Log.isTerminal && settings.logFile == nil
         Log.setVerbose(settings.isVerbose)
+        if settings.logFile != nil { Log.expectFile() }
         signal(SIGPIPE, SIG_IGN)
         // Past a limit on file sizes, a write is to fail like any other.
         signal(SIGXFSZ, SIG_IGN)
@@ -32,6 +35,10 @@ struct Launch: Sendable {
         let inherited = ListeningSocket.inherited(environment: environment)
         isSocketActivated = !inherited.isEmpty
         runtimeFolder = environment["XDG_RUNTIME_DIR"].map { FilePath($0).appending("rondo") } ?? settings.dataFolder
+        pidFile = settings.pidFile.map(PIDFile.init)
+        isBesideMPD =
+            pidFile?.namesRunningMPD == true
+            || inherited.isEmpty && settings.overruledListen.contains { (try? ListeningSocket.isTaken($0)) == true }
         let sockets = inherited.isEmpty ? try ListeningSocket.open(settings.listen) : inherited
         do {
             webSockets = try Self.openWebSockets(settings)
@@ -54,38 +61,20 @@ struct Launch: Sendable {
         }
     }
 
-    /// The first start makes one up.
-    func ownerPassword() throws -> Text {
-        let path = settings.dataFolder.appending("owner-password")
-        let stored = try? File(reading: path).readAll(limit: 1 << 20).split { $0 <= 0x20 }.first
-        if let password = stored.flatMap({ Text(validating: $0) }) { return password }
-        let password = Text(String((0..<24).compactMap { _ in "abcdefghjkmnpqrstuvwxyz23456789".randomElement() }))
-        let file = try File(path, flags: O_WRONLY | O_CREAT | O_TRUNC, mode: 0o600)
-        try file.write(password.bytes + [0x0A])
-        return password
-    }
-
-    func writePIDFile() {
-        guard let path = settings.pidFile else { return }
-        do { try File(path, flags: O_WRONLY | O_CREAT | O_TRUNC).write(Array("\(getpid())\n".utf8)) } catch {
-            Log.warning("\(error)")
-        }
-    }
-
     func openLog() {
         guard let path = settings.logFile else { return }
         do {
             let file = try File(path, flags: O_WRONLY | O_CREAT | O_APPEND)
             if Log.isTerminal { Log.info("Logging to \(path)") }
-            dup2(file.descriptor, STDERR_FILENO)
-            Log.setStyle(.dated)
+            Log.redirect(to: file)
         } catch {
+            Log.redirect(to: nil)
             Log.warning("\(error); logging here instead")
         }
     }
 
     func cleanUp() {
         for socket in sockets { socket.removeFile() }
-        try? settings.pidFile?.remove()
+        pidFile?.remove()
     }
 }

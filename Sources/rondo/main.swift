@@ -25,8 +25,11 @@ do {
     case .backup(let command):
         try command.run()
     case .check(let settings):
-        var check = Check(settings)
-        exit(try check.run() ? EXIT_SUCCESS : EXIT_FAILURE)
+        Task { @EventLoop in
+            var check = Check(settings)
+            do { exit(try await check.run() ? EXIT_SUCCESS : EXIT_FAILURE) } catch { Process.fail(error) }
+        }
+        dispatchMain()
     case .serve(let settings):
         let launch = try Launch(settings, environment: environment)
         // Work moves from thread to thread, so a heap for each would grow to the largest job's size.

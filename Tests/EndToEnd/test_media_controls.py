@@ -3,6 +3,7 @@
 import shutil
 from contextlib import closing
 from pathlib import Path
+from signal import SIGKILL
 from urllib.parse import unquote
 
 import pytest
@@ -67,6 +68,15 @@ def test_playerctl_reads_the_song_and_its_cover(server, client):
     cover = Path(unquote(server.run("playerctl", "metadata", "mpris:artUrl").strip().removeprefix("file://")))
     assert cover.read_bytes().startswith(b"\xff\xd8")
     server.stop()
+    assert not cover.exists()
+
+
+def test_the_cover_of_a_killed_server_is_removed_by_the_next(server, client):
+    client("play")
+    wait_until(lambda: "artUrl" in server.run("playerctl", "metadata"), "the cover")
+    [cover] = server.runtime.glob("rondo/cover-*")
+    server.stop(SIGKILL)
+    server.start(server.configure())
     assert not cover.exists()
 
 

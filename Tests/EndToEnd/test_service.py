@@ -41,6 +41,13 @@ def test_check_passes_a_sound_configuration_lists_the_devices_and_creates_nothin
     assert sorted(server.home.iterdir()) == before
 
 
+def test_check_passes_beside_the_running_server(server):
+    outputs = output_block("httpd", port=server.reserve_port()) + output_block("fifo", "Pipe", path=server.home / "f")
+    file = server.configure('bind_to_address "127.0.0.1"', f'bind_to_address "{server.runtime}/s"', outputs=outputs)
+    server.start(file)
+    assert "FAIL" not in server.run(server.program, "check", file)
+
+
 @pytest.mark.parametrize(
     ("setting", "words"),
     [
@@ -50,6 +57,16 @@ def test_check_passes_a_sound_configuration_lists_the_devices_and_creates_nothin
         ('source {\nname "nas"\nfolder "nowhere"\n}', "FAIL  source nas"),
         (output_block("alsa", device="nothing"), 'ALSA device "nothing" is missing'),
         (output_block("alsa", buffer_time="soon"), "buffer_time"),
+        ('source {\nname "a/b"\nfolder "run"\n}', "Bad source name"),
+        ('source {\nname "nas"\nfolder "Music"\n}', "lies inside the music folder"),
+        ('bind_to_address "/nowhere/socket"', "FAIL  addresses: Failed to open /nowhere"),
+        ('bind_to_address "192.0.2.1"', "FAIL  addresses: cannot listen on 192.0.2.1"),
+        ('state_file "rondo.conf"', "is not MPD's state file"),
+        ('sticker_file "rondo.conf"', "not a database"),
+        (output_block("fifo", path="/nowhere/pipe"), "(fifo): No such file"),
+        (output_block("fifo", path="/dev/null"), "not a named pipe"),
+        (output_block("httpd", bind_to_address="192.0.2.1"), "(httpd): cannot listen"),
+        (output_block("alsa", mixer_type="hardware", mixer_device="hw:77"), "FAIL  output"),
         (output_block("jack"), "no such type"),
         ('auto_updat "yes"', 'rondo.conf:3: unknown setting "auto_updat"'),
     ],

@@ -1,6 +1,7 @@
 """Starting on MPD's configuration takes over what MPD has stored, once, and leaves its files alone."""
 
 import gzip
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -112,6 +113,41 @@ def test_the_queue_waits_for_music_that_is_not_there_yet(server, file):
     assert client.queue() == ["http://127.0.0.1:1/mine", "long/a.flac", "long/b.flac"]
 
 
+@pytest.mark.parametrize("is_link", [False, True], ids=["mount point", "link"])
+def test_the_queue_waits_for_one_folder_and_says_so_once(server, file, is_link):
+    folder, away = server.music / "long", server.home / "away"
+    folder.rename(away)
+    folder.symlink_to("/nowhere") if is_link else folder.mkdir()
+    client = server.start(file)
+    client("update")
+    client.wait_for_scan()
+    assert client.queue() == []
+    assert server.log.count(f"MPD's queue waits for songs in {folder},") == 1
+    folder.unlink() if is_link else folder.rmdir()
+    away.rename(folder)
+    client("update")
+    client.wait_for_scan()
+    expect_everything(client)
+
+
+def test_a_folder_that_was_deleted_is_not_waited_for(server, file):
+    shutil.rmtree(server.music / "long")
+    (server.home / "mpd/state").write_text(STATE.replace("gone.flac", "top.flac"))
+    assert server.start(file).queue() == ["top.flac"]
+    assert "Not found: long/a.flac" in server.log
+
+
+@pytest.mark.parametrize(("mixer", "volume"), [({}, "100"), ({"mixer_type": "software"}, "40")])
+def test_a_volume_that_mpd_set_on_the_card_is_not_applied_again(server, file, mixer, volume):
+    file.write_text(file.read_text().replace(OUTPUTS, output_block("alsa", **mixer)))
+    assert server.start(file).status()["volume"] == volume
+
+
+def test_the_log_file_has_all_that_was_taken(server, file):
+    server.start(configure(server, 'log_file "own.log"'))
+    assert (server.home / "own.log").read_text().count("Took from MPD") == 4
+
+
 @pytest.mark.parametrize("name", ["state", "sticker", "db"])
 def test_a_damaged_file_is_named_and_tried_again(server, file, name):
     path = server.home / "mpd" / name
@@ -166,6 +202,32 @@ def test_mpd_hands_over_to_rondo_and_comes_back_unharmed():
 
         server.program = "mpd"
         assert visible(server.start(*arguments)) == left
+
+
+@pytest.mark.peers
+@pytest.mark.parametrize("has_pid_file", [False, True])
+def test_a_trial_beside_mpd_leaves_the_takeover_for_later(server, has_pid_file):
+    with closing(Server("mpd")) as mpd:
+        mpd.copy_library("long")
+        file = configure(mpd, *[f'pid_file "{mpd.home}/pid"'] * has_pid_file)
+        (mpd.home / "mpd/state").write_text("playlist_begin\nplaylist_end\n")
+        client = mpd.start("--no-daemon", "--stderr", file)
+        client("update")
+        client.wait_for_scan()
+        client("add", "long/a.flac")
+
+        # Each sign of MPD must do alone.
+        if has_pid_file:
+            (trial := mpd.home / "trial.conf").write_text(f'{file.read_text()}port "{server.port}"\n')
+            server.start(trial)
+        else:
+            server.start(file, "--port", server.port)
+        server.stop()
+        assert "MPD is still running" in server.log
+        if has_pid_file:
+            assert int((mpd.home / "pid").read_text()) == mpd.pid
+        mpd.stop()
+        assert server.start(file, "--port", server.port).queue() == ["long/a.flac"]
 
 
 @pytest.mark.peers

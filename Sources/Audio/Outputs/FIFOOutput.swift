@@ -18,6 +18,12 @@ final class FIFODriver: OutputDriver {
 
     init(path: FilePath) { self.path = path }
 
+    func probe() throws {
+        guard let status = try? path.status() else { return try path.checkCanBeCreated() }
+        try NamedPipe.check(status, of: path)
+        try path.checkIsWritable()
+    }
+
     /// Always opens anew, because a reader may have replaced the pipe.
     func start() throws { try pipe.withLock { $0 = try NamedPipe(path) } }
     func stop() { pipe.withLock { $0 = nil } }
@@ -36,8 +42,11 @@ private struct NamedPipe {
             throw SystemError("Failed to create \(path)", code: errno)
         }
         file = try File(path, flags: O_RDWR | O_NONBLOCK)
-        var status = stat()
-        guard fstat(file.descriptor, &status) == 0, status.st_mode & S_IFMT == S_IFIFO else {
+        try Self.check(file.status(), of: path)
+    }
+
+    static func check(_ status: FileStatus, of path: FilePath) throws {
+        guard status.kind == .pipe else {
             throw AudioError("\(path) is not a named pipe; remove it, or choose another path")
         }
     }

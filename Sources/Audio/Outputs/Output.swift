@@ -71,8 +71,11 @@ public final class Output: Sendable {
 
     public var isSupported: Bool { driver != nil }
 
-    /// Throws if its sound card or sound server cannot be had now.
-    public func probe() throws { try driver?.probe() }
+    /// Throws if its device or its mixer cannot be had now.
+    public func probe() throws {
+        try driver?.probe()
+        if case .hardware(let mixer) = mixer { try mixer.probe() }
+    }
 
     /// An enabled output keeps its port or its named pipe open, even while nothing plays.
     public func setEnabled(_ isEnabled: Bool) {

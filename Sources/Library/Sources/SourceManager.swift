@@ -46,7 +46,7 @@ public final class SourceManager {
             let source = Source(name: name, folder: folder, isConfigured: true)
             if stored.contains(source) { continue }
             try await check(name: name, isNew: !stored.contains { $0.name == name })
-            try await checkOverlap(of: source)
+            try await library.music.checkOverlap(of: source)
             let wasConfigured = stored.contains { $0.name == name && $0.isConfigured }
             try await save(
                 source, as: name, rules: wasConfigured ? [] : library.music.rules.including(SongURI(name), as: .linked))
@@ -68,7 +68,7 @@ public final class SourceManager {
                 throw SourceError(.missing, "\(error)")
             }
             let source = Source(name: name, folder: path)
-            try await checkOverlap(of: source)
+            try await library.music.checkOverlap(of: source)
             try await save(
                 source, as: name, rules: importsAll ? library.music.rules.including(SongURI(name), as: .linked) : [])
             updater.enqueue(UpdateRequest(scope: PathSet([SongURI(name)])))
@@ -191,41 +191,10 @@ public final class SourceManager {
     }
 
     private func check(name: Text, isNew: Bool) async throws {
-        let uri = SongURI(name)
-        guard uri.components.count == 1, uri.isSafeRelativePath, name.bytes.count <= 255,
-            !name.bytes.contains(where: \.isControl),
-            name.bytes.first != 0x20, name.bytes.last != 0x20
-        else {
-            throw SourceError(.invalid, "Bad source name \"\(name)\": it must be a plain folder name, with no slash")
-        }
+        try SourceMap.check(name: name)
         guard isNew else { return }
-        guard library.music.source(holding: uri) == nil else {
-            throw SourceError(.exists, "The source \(name) exists already")
-        }
-        let path = library.music.path(of: uri)
-        let isOnDisk = (try? await runBlocking(on: path, atMost: Library.patience) { try path.status() }) != nil
-        let isIndexed = updater.isDropping(uri) ? false : try await library.songs.holds(uri)
-        if isOnDisk || isIndexed {
-            throw SourceError(.exists, "The music folder has a top-level entry named \(name); choose another name")
-        }
-    }
-
-    /// A file with two names in the library would be two songs.
-    private func checkOverlap(of source: Source) async throws {
-        func resolved(_ path: FilePath) async -> FilePath {
-            (try? await runBlocking(on: path, atMost: .seconds(2)) { try path.resolved() }) ?? path
-        }
-        let map = library.music
-        let folder = await resolved(source.folder)
-        let others = map.sources.filter { $0.name != source.name }.map { ("the source \($0.name)", $0.folder) }
-        for (label, path) in [("the music folder", map.root)] + others {
-            let other = await resolved(path)
-            if folder.isInside(other) { throw SourceError(.invalid, "\(source.folder) lies inside \(label)") }
-            if other.isInside(folder) { throw SourceError(.invalid, "\(source.folder) contains \(label)") }
-        }
-        if folder.isInside(await resolved(map.dataFolder)) {
-            throw SourceError(.invalid, "\(source.folder) lies inside the data folder")
-        }
+        let uri = SongURI(name)
+        try await library.music.checkIsFree(name, isIndexed: updater.isDropping(uri) ? false : library.songs.holds(uri))
     }
 }
 

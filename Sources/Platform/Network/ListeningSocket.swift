@@ -43,9 +43,10 @@ public struct ListeningSocket: Sendable, CustomStringConvertible {
         var sockets: [ListeningSocket] = []
         for address in addresses {
             switch address {
-            case .any(let port): try open(hosts: ["0.0.0.0", "::"], port: port, into: &sockets)
-            case .loopback(let port): try open(hosts: ["127.0.0.1", "::1"], port: port, into: &sockets)
-            case .host(let host, let port): try open(hosts: [host], port: port, into: &sockets)
+            case .any, .loopback, .host:
+                try address.forEachIP { ip throws(SystemError) in
+                    if !sockets.contains(where: { $0.address == ip }) { sockets.append(try Self(bindingTo: ip)) }
+                }
             case .socket(let name):
                 // As in MPD, the folder around the socket and the permission settings decide who may use it.
                 do { sockets.append(try ListeningSocket(unixSocket: FilePath(name), mode: 0o666)) } catch {
@@ -87,21 +88,16 @@ public struct ListeningSocket: Sendable, CustomStringConvertible {
 
     public func removeFile() { try? path?.remove() }
 
-    private static func open(hosts: [String], port: UInt16, into sockets: inout [ListeningSocket]) throws(ListenError) {
-        for host in hosts {
-            let addresses = try SocketAddress.resolve(host, port: port)
-            for address in addresses where !sockets.contains(where: { $0.address == address }) {
-                do {
-                    sockets.append(try ListeningSocket(bindingTo: address))
-                } catch {
-                    // A machine without IPv6 is served over IPv4 alone.
-                    let isOptional = address.family == AF_INET6 && (hosts.count > 1 || addresses.count > 1)
-                    guard isOptional, error.code == EAFNOSUPPORT || error.code == EADDRNOTAVAIL else {
-                        throw ListenError(error)
-                    }
-                }
+    /// Whether something listens on that TCP address. Throws if nothing could. Lets no client in.
+    public static func isTaken(_ address: ListenAddress) throws(ListenError) -> Bool {
+        var isTaken = false
+        try address.forEachIP { ip throws(SystemError) in
+            do throws(SystemError) { _ = try socket(boundTo: ip) } catch {
+                guard error.code == EADDRINUSE else { throw error }
+                isTaken = true
             }
         }
+        return isTaken
     }
 
     private init(file: File, address: SocketAddress?) {
@@ -123,19 +119,48 @@ public struct ListeningSocket: Sendable, CustomStringConvertible {
     }
 
     private init(bindingTo address: SocketAddress, beforeListening: () -> Void = {}) throws(SystemError) {
-        let file = try Self.socket(for: address)
-        file.enable(SO_REUSEADDR, at: SOL_SOCKET)
-        if address.family == AF_INET6 { file.enable(IPV6_V6ONLY, at: Int32(IPPROTO_IPV6)) }
-        try systemCall("cannot listen on \(address)") { address.withPointer { bind(file.descriptor, $0, $1) } }
+        let file = try Self.socket(boundTo: address)
         beforeListening()
         try systemCall("cannot listen on \(address)") { listen(file.descriptor, SOMAXCONN) }
         self.init(file: file, address: address)
+    }
+
+    private static func socket(boundTo address: SocketAddress) throws(SystemError) -> File {
+        let file = try socket(for: address)
+        file.enable(SO_REUSEADDR, at: SOL_SOCKET)
+        if address.family == AF_INET6 { file.enable(IPV6_V6ONLY, at: Int32(IPPROTO_IPV6)) }
+        try systemCall("cannot listen on \(address)") { address.withPointer { bind(file.descriptor, $0, $1) } }
+        return file
     }
 
     private static func socket(for address: SocketAddress) throws(SystemError) -> File {
         let type = Int32(SOCK_STREAM.rawValue | SOCK_NONBLOCK.rawValue | SOCK_CLOEXEC.rawValue)
         let descriptor = try systemCall("cannot listen on \(address)") { Glibc.socket(address.family, type, 0) }
         return File(owning: descriptor, name: address.description)
+    }
+}
+
+extension ListenAddress {
+    fileprivate func forEachIP(_ use: (SocketAddress) throws(SystemError) -> Void) throws(ListenError) {
+        let (hosts, port): ([String], UInt16) =
+            switch self {
+            case .any(let port): (["0.0.0.0", "::"], port)
+            case .loopback(let port): (["127.0.0.1", "::1"], port)
+            case .host(let host, let port): ([host], port)
+            case .socket, .privateSocketIfFree: ([], 0)
+            }
+        for host in hosts {
+            let addresses = try SocketAddress.resolve(host, port: port)
+            for address in addresses {
+                do { try use(address) } catch {
+                    // A machine without IPv6 is served over IPv4 alone.
+                    let isOptional = address.family == AF_INET6 && (hosts.count > 1 || addresses.count > 1)
+                    guard isOptional, error.code == EAFNOSUPPORT || error.code == EADDRNOTAVAIL else {
+                        throw ListenError(error)
+                    }
+                }
+            }
+        }
     }
 }
 
@@ -146,21 +171,5 @@ extension ListenError {
             ? "stop the server that has it (mpd?), or choose another with --port or --listen"
             : "choose another with --listen or --port"
         self.init("\(error)", cure: cure)
-    }
-}
-
-extension File {
-    /// Whether this is one of the highest descriptors that the process may have. The system hands out the lowest that
-    /// is free, so as long as no connection keeps these, songs and databases can still be opened.
-    public var isInReserve: Bool {
-        var limit = rlimit()
-        guard getrlimit(Int32(RLIMIT_NOFILE.rawValue), &limit) == 0 else { return false }
-        return rlim_t(descriptor) >= limit.rlim_cur - min(128, limit.rlim_cur / 2)
-    }
-
-    /// Switches a socket option on.
-    public func enable(_ option: Int32, at level: Int32) {
-        var one: Int32 = 1
-        setsockopt(descriptor, level, option, &one, socklen_t(MemoryLayout<Int32>.size))
     }
 }

@@ -25,15 +25,19 @@ public actor TakeoverRepository {
         try database.read { try $0.rows("SELECT waiting FROM takeover WHERE waiting NOT NULL") { $0.bytes(0) }.first }
     }
 
+    /// Each one's type, URI, name and value.
+    public static func stickers(in file: FilePath) throws -> [[Text]] {
+        try Connection(file, isReadOnly: true).rows("SELECT type, uri, name, value FROM sticker") { row in
+            (0..<4).compactMap { Text(validating: row.bytes($0))?.asLine(limit: Text.longestValue) }
+        }.filter { $0.count == 4 }
+    }
+
     /// Returns how many were new.
     public func takeStickers(from file: FilePath) throws -> Int {
         // Outside the transaction, where damage in that file would be taken for damage in ours.
-        let stickers = try Connection(file, isReadOnly: true).rows("SELECT type, uri, name, value FROM sticker") {
-            row in
-            (0..<4).compactMap { Text(validating: row.bytes($0))?.asLine(limit: Text.longestValue) }
-        }
+        let stickers = try Self.stickers(in: file)
         return try take(.stickers) { connection in
-            try stickers.filter { $0.count == 4 }.count {
+            try stickers.count {
                 try connection.run("INSERT OR IGNORE INTO sticker VALUES (?, ?, ?, ?)", $0[0], $0[1], $0[2], $0[3])
                 return connection.changedRows == 1
             }

@@ -25,6 +25,8 @@ final class HardwareMixer: Sendable {
 
     var percent: Int? { state.withLock { $0.percent } }
 
+    func probe() throws { _ = try ALSAControl(address) }
+
     func setPercent(_ percent: Int) {
         state.withLock { if $0.percent != nil { ($0.percent, $0.wanted) = (percent, percent) } }
         doorbell.ring()

@@ -37,6 +37,12 @@ final class HTTPDriver: OutputDriver {
             offersTitles: try parameters.takeFlag("tags") ?? true)
     }
 
+    /// A port that is taken passes, since the server may be running.
+    func probe() throws {
+        _ = try Encoder(station.encoding)
+        _ = try ListeningSocket.isTaken(address)
+    }
+
     func start() throws {
         try server.withLock { server in
             guard server == nil else { return }
