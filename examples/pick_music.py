@@ -3,7 +3,8 @@
 
     pick_music.py live 1975
 
-MPD_HOST and MPD_PORT name the server. protocol-notes/extensions.md describes the commands.
+MPD_HOST ([PASSWORD@]HOST or socket path) and MPD_PORT name the server.
+protocol-notes/extensions.md describes the commands.
 """
 
 import os
@@ -13,8 +14,16 @@ import sys
 
 class Server:
     def __init__(self, host: str, port: int) -> None:
-        self._stream = socket.create_connection((host, port)).makefile("rwb")
+        password, _, host = host.rpartition("@")
+        if host.startswith("/"):
+            connection = socket.socket(socket.AF_UNIX)
+            connection.connect(host)
+        else:
+            connection = socket.create_connection((host, port))
+        self._stream = connection.makefile("rwb")
         self._stream.readline()
+        if password:
+            self.ask("password", password)
 
     def ask(self, command: str, *arguments: str) -> list[tuple[str, str]]:
         self._stream.write(" ".join([command, *map(quote, arguments)]).encode() + b"\n")
@@ -33,7 +42,10 @@ def quote(text: str) -> str:
 
 
 def main() -> None:
-    server = Server(os.environ.get("MPD_HOST", "localhost"), int(os.environ.get("MPD_PORT", "6600")))
+    try:
+        server = Server(os.environ.get("MPD_HOST", "localhost"), int(os.environ.get("MPD_PORT", "6600")))
+    except OSError as error:
+        sys.exit(f"Cannot reach the server: {error}")
     if ("command", "sources") not in server.ask("commands"):
         sys.exit("This server has no sources.")
     folders = [path for kind, path in server.ask("sourcesearch", " ".join(sys.argv[1:])) if kind == "directory"]

@@ -49,10 +49,13 @@ def test_the_desktop_configuration_starts_with_its_suggestions_taken(server):
     assert "ignored" not in server.log
 
 
-def test_the_client_script_imports_the_best_match(server):
-    client = server.start(server.configure())
+@pytest.mark.parametrize("host", ["127.0.0.1", "sesame@{runtime}/mpd/socket"])
+def test_the_client_script_imports_the_best_match(server, host):
+    permissions = "read,add,control,admin"
+    default = "read" if "@" in host else permissions
+    client = server.start(server.configure(f'password "sesame@{permissions}"', f'default_permissions "{default}"'))
     server.run(server.program, "source", "add", "--port", server.port, "cloud", EXAMPLES / "library")
-    server.environment |= {"MPD_HOST": "127.0.0.1", "MPD_PORT": str(server.port)}
+    server.environment |= {"MPD_HOST": host.format(runtime=server.runtime), "MPD_PORT": str(server.port)}
     printed = server.run(sys.executable, EXAMPLES / "pick_music.py", "ferry", "nig")
     assert printed == "Imported cloud/The Sine Wave Consort/Night Ferry\n  Night Ferry\n"
     assert client("list", "album").values("Album") == ["Night Ferry"]
