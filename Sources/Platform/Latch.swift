@@ -32,13 +32,13 @@ public final class Latch<Value: Sendable>: Sendable {
         return await withCheckedContinuation { continuation in
             state.withLock { state in
                 defer { timer.activate() }
-                if let value = state.value { return continuation.resume(returning: value) }
                 state.lastTicket += 1
-                state.waiting[state.lastTicket] = continuation
-                timer.schedule(deadline: .now() + patience.seconds)
                 timer.setEventHandler { @Sendable [weak self, ticket = state.lastTicket] in
                     self?.state.withLock { $0.waiting.removeValue(forKey: ticket)?.resume(returning: nil) }
                 }
+                if let value = state.value { return continuation.resume(returning: value) }
+                state.waiting[state.lastTicket] = continuation
+                timer.schedule(deadline: .now() + patience.seconds)
             }
         }
     }

@@ -8,6 +8,9 @@ import Platform
 import Remote
 import Tags
 
+// Dispatch would tell the journal, for each process, that a user may not raise its threads' priority.
+setenv("LIBDISPATCH_LOG", "NO", 0)
+
 // `CommandLine.arguments` would lose the bytes of a name that is not UTF-8.
 let arguments = (0..<Int(CommandLine.argc)).dropFirst().compactMap { CommandLine.unsafeArgv[$0] }.map {
     Text(name: FilePath(cString: $0).bytes).string

@@ -46,6 +46,8 @@ def with_swift():
 @pytest.fixture(scope="module")
 def minimal(tmp_path_factory):
     root = tmp_path_factory.mktemp("debian")
+    # pytest closes its folders to others, and the services run as other users.
+    root.chmod(0o755)
     mirror = os.environ.get("DEBIAN_MIRROR", "").split()
     subprocess.run(["/usr/sbin/debootstrap", "--variant=minbase", "bookworm", root, *mirror], check=True)
     shutil.copy("/etc/hosts", root / "etc")
@@ -64,11 +66,13 @@ def boot_and_run(root, script):
     (root / "trial").write_text(script)
     (root / "etc/systemd/system/trial.service").write_text(
         "[Unit]\nRequires=multi-user.target\nAfter=multi-user.target\nSuccessAction=poweroff\nFailureAction=poweroff\n"
-        "[Service]\nType=oneshot\nStandardOutput=file:/trial.log\nExecStart=bash -eux /trial\nExecStart=touch /passed\n"
-        "ExecStopPost=journalctl --unit 'rondo*'\n"
+        "[Service]\nType=oneshot\nStandardOutput=append:/trial.log\nExecStart=bash -eux /trial\n"
+        "ExecStart=touch /passed\nExecStopPost=journalctl --unit 'rondo*'\n"
     )
     nspawn(root, "--private-network", "/lib/systemd/systemd", "--unit=trial.service")
-    assert (root / "passed").exists(), (root / "trial.log").read_text()
+    log = (root / "trial.log").read_text()
+    assert (root / "passed").exists(), log
+    assert "thread priority" not in log
 
 
 def test_the_package_serves_by_hand_as_a_service_by_its_socket_and_in_place_of_mpd(root):
