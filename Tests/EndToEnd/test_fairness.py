@@ -110,7 +110,8 @@ def test_a_song_with_very_many_values_cannot_multiply_a_listing_without_bound(se
 
 def test_large_results_that_nobody_reads_are_limited_and_then_let_go(server):
     (server.music / "radio.m3u").write_text(f"http://127.0.0.1/{LONG[:3000]}\n" * 10_000)
-    client = server.start(server.configure())
+    # A debug build takes longer to read these than a silent client is kept.
+    client = server.start(server.configure('connection_timeout "3600"'))
     stalled = [server.connect() for _ in range(8)]
     for other in stalled:
         other.send("listplaylist radio.m3u")

@@ -83,6 +83,7 @@ def test_lost_events_bring_a_scan(server, client, song):
     expect(client, "old/deep/1.flac", "old/deep/2.flac")
 
 
+@pytest.mark.skipif(os.statvfs("/proc/sys").f_flag & os.ST_RDONLY != 0, reason="a container forbids lower limits")
 def test_folders_past_the_limit_on_watches_are_polled(server, song):
     (server.music / "old").mkdir()
     shutil.copyfile(song, server.music / "old/1.flac")

@@ -44,9 +44,9 @@ def test_every_file_of_the_page_is_served_with_its_protections(start, web):
     for file in filter(lambda path: path.is_file(), PAGE.rglob("*")):
         response = web(f"/{file.relative_to(PAGE)}")
         assert response.body == file.read_bytes(), file
-        assert response.getheader("X-Content-Type-Options") == "nosniff"
-        assert response.getheader("Content-Security-Policy").startswith("default-src 'none'; script-src 'self';")
-    assert web("/", headers={"If-None-Match": web("/index.html").getheader("ETag")}).status == 304
+        assert response.headers.get("X-Content-Type-Options") == "nosniff"
+        assert response.headers.get("Content-Security-Policy").startswith("default-src 'none'; script-src 'self';")
+    assert web("/", headers={"If-None-Match": web("/index.html").headers.get("ETag")}).status == 304
     assert web("/../CWebPage.c").status == 404
 
 
@@ -85,11 +85,11 @@ def test_a_password_guards_commands_events_covers_and_audio(server, start, web):
     start('password "secret@read,control"')
     assert web("/commands", "status").body.startswith(b"ACK [4@0]")
     wrong = web("/commands", "status", {"Rondo-Password": b"guess".hex()})
-    assert wrong.body.startswith(b"ACK [3@0]") and not wrong.getheader("Rondo-Ticket")
+    assert wrong.body.startswith(b"ACK [3@0]") and not wrong.headers.get("Rondo-Ticket")
     for path in ("/events", "/cover", "/audio", "/audio.wav"):
         assert web(path, uri="a.flac", ticket="guess").status == 403
 
-    ticket = web("/commands", "status", {"Rondo-Password": b"secret".hex()}).getheader("Rondo-Ticket")
+    ticket = web("/commands", "status", {"Rondo-Password": b"secret".hex()}).headers.get("Rondo-Ticket")
     assert [web(path, uri="a.flac", ticket=ticket).status for path in ("/cover", "/audio", "/audio.wav")] == [200] * 3
     assert web("/commands", "repeat 1", ticket=ticket).body.startswith(b"ACK [4@0]")
     assert "secret" not in server.log
@@ -152,7 +152,7 @@ def test_covers_are_small_jpeg_files_whatever_the_file_says(server, start, web):
 
     ffmpeg("-f", "lavfi", "-i", "color=red:1000x500", "-frames:v", 1, server.music / "Folder.png")
     response = web("/cover", uri="a.flac", edge=128)
-    assert (response.getheader("Content-Type"), size_of(response.body)) == ("image/jpeg", "mjpeg,128,64")
+    assert (response.headers.get("Content-Type"), size_of(response.body)) == ("image/jpeg", "mjpeg,128,64")
 
     picture.data = ffmpeg("-f", "lavfi", "-i", "color=red:300x300", "-frames:v", 1, "-f", "webp", "-")
     song.clear_pictures()
