@@ -38,6 +38,7 @@
     test_packages=(
         "ffmpeg program ffmpeg"
         "flac program flac"
+        "musepack-tools program mpcenc"
         "ncmpcpp program ncmpcpp"
         "openssl program openssl"
         "procps program pgrep"

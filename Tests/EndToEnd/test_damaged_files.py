@@ -5,6 +5,7 @@ import io
 import os
 import random
 import struct
+import subprocess
 
 import pytest
 from harness.client import Ack
@@ -23,6 +24,7 @@ ENCODED = {
     "layer2.mp2": "mp2",
     "adts.aac": "aac",
     "alac.m4a": "alac",
+    "plain.wav": "pcm_s16le",
     "pcm.wav": "pcm_s24le",
     "float.wav": "pcm_f32le",
     "adpcm.wav": "adpcm_ms",
@@ -43,11 +45,33 @@ PICTURED = [f"picture.{suffix}" for suffix in ("flac", "mp3", "ogg", "opus", "m4
 
 
 def dsf():
-    """FFmpeg cannot write DSD."""
     sound = b"\x69" * 4096 * 8
     fields = struct.pack("<6IQ2I", 1, 0, 2, 2, 2_822_400, 1, len(sound) * 4, 4096, 0)
     chunks = b"fmt " + struct.pack("<Q", 52) + fields + b"data" + struct.pack("<Q", 12 + len(sound)) + sound
     return b"DSD " + struct.pack("<3Q", 28, 28 + len(chunks), 0) + chunks
+
+
+def dsdiff():
+    def chunk(name, body):
+        return name + struct.pack(">Q", len(body)) + body
+
+    rate, channels = chunk(b"FS  ", struct.pack(">I", 2_822_400)), chunk(b"CHNL", b"\0\2SLFTSRGT")
+    properties = chunk(b"PROP", b"SND " + rate + channels + chunk(b"CMPR", b"DSD \3raw"))
+    return chunk(b"FRM8", b"DSD " + chunk(b"FVER", b"\1\5\0\0") + properties + chunk(b"DSD ", b"\x69" * 4096 * 8))
+
+
+def amr():
+    return b"#!AMR\n" + (b"\x3c" + bytes(range(30)) + b"\0") * 100
+
+
+def oma():
+    """An empty tag, then the header of unencrypted PCM."""
+    header = b"EA3\1\0\x60\xff\xff".ljust(32, b"\0") + b"\4"
+    return b"ea3\3".ljust(10, b"\0") + header.ljust(96, b"\0") + bytes(range(256)) * 100
+
+
+# FFmpeg cannot write these.
+ASSEMBLED = {"dsd.dsf": dsf(), "dsd.dff": dsdiff(), "narrow.amr": amr(), "pcm.oma": oma()}
 
 
 @pytest.fixture(scope="module")
@@ -56,8 +80,9 @@ def originals(tmp_path_factory):
     options = ["-t", "0.15", "-metadata", "title=Whole", "-strict", "experimental", "-fflags", "bitexact"]
     outputs = [word for name, codec in ENCODED.items() for word in (*options, "-c:a", codec, folder / name)]
     ffmpeg("-f", "lavfi", "-i", SWEEPS.format(rate=48000), *outputs)
+    subprocess.run(["mpcenc", "--silent", folder / "plain.wav", folder / "musepack.mpc"], check=True)
     paths = [*folder.iterdir(), *(LIBRARY / "art/embedded" / name for name in PICTURED)]
-    return {path.name: path.read_bytes() for path in paths} | {"dsd.dsf": dsf()}
+    return {path.name: path.read_bytes() for path in paths} | ASSEMBLED
 
 
 def damaged(original, generator):
