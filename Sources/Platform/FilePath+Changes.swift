@@ -45,10 +45,12 @@ extension FilePath {
         try systemCall("Failed to access \(self)") { withCString { access($0, W_OK) } }
     }
 
-    public func checkCanBeCreated() throws(SystemError) {
-        _ = try Folder(parent)
-        try parent.checkIsWritable()
+    public func checkIsWritableFolder() throws(SystemError) {
+        _ = try Folder(self)
+        try checkIsWritable()
     }
+
+    public func checkCanBeCreated() throws(SystemError) { try parent.checkIsWritableFolder() }
 
     /// A neighbour whose name goes on with `suffix`.
     public func adding(_ suffix: String) -> FilePath { FilePath(bytes: bytes + suffix.utf8) }

@@ -38,6 +38,7 @@ struct Check {
                 guard case .socket(let name) = address, FilePath(name).isAbsolute, !FilePath(name).exists else {
                     continue
                 }
+                // Rewrapped so that the line names the folder, which its subject does not.
                 do { try FilePath(name).checkCanBeCreated() } catch { throw StartError("\(error)") }
             }
         }
@@ -54,9 +55,9 @@ struct Check {
         }
         // The start creates the data folder with all above it.
         let nearest = sequence(first: settings.dataFolder, next: \.parent).first(where: \.exists) ?? "/"
-        await check("data folder \(settings.dataFolder)") { try nearest.appending("file").checkCanBeCreated() }
+        await check("data folder \(settings.dataFolder)") { try nearest.checkIsWritableFolder() }
         if let folder = settings.playlistFolder {
-            await check("playlist folder \(folder)") { try folder.appending("file").checkCanBeCreated() }
+            await check("playlist folder \(folder)") { try folder.checkIsWritableFolder() }
         }
         for case (let role, let file?) in [("log file", settings.logFile), ("pid file", settings.pidFile)] {
             await check("\(role) \(file)") { try file.exists ? file.checkIsWritable() : file.checkCanBeCreated() }
