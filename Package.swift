@@ -88,8 +88,9 @@ let cLibraries: [Target] = [
 let base: [Target] = [
     Layer.base.module("Model"),
     Layer.base.module("Platform", imports: ["CLinux", "Model"]),
-    Layer.base.module("HTTP", imports: ["CMicroHTTPD", "CZlib", "Model", "Platform"]),
-    tests("BaseTests", imports: ["HTTP", "Model", "Platform"]),
+    Layer.base.module("Cryptography", imports: ["CGnuTLS", "Model", "Platform"]),
+    Layer.base.module("HTTP", imports: ["CMicroHTTPD", "CZlib", "Cryptography", "Model", "Platform"]),
+    tests("BaseTests", imports: ["Cryptography", "HTTP", "Model", "Platform"]),
 ]
 
 let data: [Target] = [
@@ -137,16 +138,15 @@ let domain: [Target] = [
         "Listening", imports: ["Helpers", "Library", "Matching", "Model", "Platform", "Store", "Tags"]),
     tests("ListeningTests", imports: ["Listening", "Model"]),
 
-    Layer.domain.module("Scrobbling", imports: ["CCurl", "CGnuTLS", "JSONText", "Model", "Platform", "Store"]),
+    Layer.domain.module("Scrobbling", imports: ["CCurl", "Cryptography", "JSONText", "Model", "Platform", "Store"]),
 ]
 
 let service: [Target] = [
     Layer.service.module(
         "Service",
         imports: [
-            "Audio", "CGnuTLS", "Codecs", "Helpers", "Library", "Listening", "Matching", "Model", "Platform",
-            "Playback",
-            "Scrobbling", "Store", "Tags",
+            "Audio", "Codecs", "Cryptography", "Helpers", "Library", "Listening", "Matching", "Model", "Platform",
+            "Playback", "PlaylistFormats", "Scrobbling", "Store", "Tags",
         ])
 ]
 
@@ -155,7 +155,8 @@ let frontends: [Target] = [
     tests("MPDProtocolTests", imports: ["MPDProtocol", "Model"]),
     Layer.frontends.module("MPDServer", imports: ["HTTP", "MPDProtocol", "Model", "Platform", "Service"]),
     Layer.frontends.module("Subsonic", imports: ["HTTP", "Model", "Platform", "Service"]),
-    Layer.frontends.module("WebApp", imports: ["CQREncode", "CWebPage", "HTTP", "Model", "Platform", "Service"]),
+    Layer.frontends.module(
+        "WebApp", imports: ["CQREncode", "CWebPage", "Cryptography", "HTTP", "Model", "Platform", "Service"]),
     Layer.frontends.module("Desktop", imports: ["CSystemd", "Model", "Platform", "Service"]),
     Layer.frontends.module("CommandLine", imports: ["CLinux", "Model", "Platform"]),
 ]
@@ -163,9 +164,9 @@ let frontends: [Target] = [
 let program = Target.executableTarget(
     name: "rondo",
     dependencies: [
-        "Audio", "CLinux", "CommandLine", "Configuration", "Desktop", "HTTP", "Helpers", "Library", "Listening",
-        "MPDImport",
-        "MPDServer", "Model", "Platform", "Playback", "PlaylistFormats", "Service", "Store", "Subsonic", "WebApp",
+        "Audio", "CLinux", "CommandLine", "Configuration", "Cryptography", "Desktop", "HTTP", "Helpers", "Library",
+        "Listening", "MPDImport", "MPDServer", "Model", "Platform", "Playback", "PlaylistFormats", "Service", "Store",
+        "Subsonic", "WebApp",
     ],
     path: "Sources/App/rondo",
     // With its runtime inside, the program needs no toolchain to run, and starts sooner.

@@ -70,12 +70,20 @@
     )
     peer_packages=(
         "mpd program mpd"
+        "caddy program caddy"
         "icecast2 program icecast2"
         "snapserver program snapserver"
         "snapclient program snapclient"
         "avahi-daemon files /usr/sbin/avahi-daemon"
         "avahi-utils program avahi-browse"
         "iproute2 program ip"
+    )
+    browser_packages=(
+        "firefox-esr program firefox-esr"
+        "webkit2gtk-driver program WebKitWebDriver"
+        "gstreamer1.0-plugins-good files /usr/lib/*/gstreamer-1.0/libgstpulseaudio.so"
+        "gstreamer1.0-libav files /usr/lib/*/gstreamer-1.0/libgstlibav.so"
+        "xvfb program Xvfb"
     )
     app_packages=(
         "strawberry program strawberry"

@@ -10,12 +10,12 @@ _rondo() {
         return
         ;;
     --listen) mapfile -t COMPREPLY < <(compgen -W "any localhost" -- "$cur") && return ;;
-    --port | --web-port | --url) return ;;
+    --port | --web-port | --https-port | --url) return ;;
     esac
     for ((index = 1; index < cword; index++)); do
         word=${words[index]}
         case $word in
-        --data | --listen | --port | --web-port | --url) ((index++)) ;;
+        --data | --listen | --port | --web-port | --https-port | --url) ((index++)) ;;
         [!-]*) operands+=("$word") ;;
         esac
     done
@@ -29,7 +29,7 @@ _rondo() {
         source* | user* | analyze*) choices="--port" ;;
         backup*) choices="--force" ;;
         restore*) ;;
-        *) choices="--listen --port --web-port --stderr --verbose --version" ;;
+        *) choices="--listen --port --web-port --https-port --stderr --verbose --version" ;;
         esac
         choices+=" --data --help"
     else

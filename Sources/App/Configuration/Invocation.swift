@@ -38,6 +38,8 @@ public enum Invocation: Sendable {
               --port N          the TCP port (default: \(ListenAddress.standardPort))
               --web-port N      the web remote's port, or 0 for none (default:
                                 \(ListenAddress.standardWebPort), and none with a configuration file)
+              --https-port N    the same over TLS, or 0 for none (default:
+                                \(ListenAddress.standardHTTPSPort) if other machines can connect)
               --data FOLDER     where the index, queue and playlists are kept
                                 (default: ~/.local/share/rondo)
               --stderr          log to standard error, whatever log_file says

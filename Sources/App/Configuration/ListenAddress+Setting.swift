@@ -3,6 +3,7 @@ import Platform
 extension ListenAddress {
     static let standardPort: UInt16 = 6600
     static let standardWebPort: UInt16 = 6680
+    static let standardHTTPSPort: UInt16 = 6681
     /// The size of `sun_path`, less its terminator.
     private static let longestSocketPath = 107
 

@@ -9,8 +9,9 @@ struct Options {
         case dryRun = "dry-run"
         case noDaemon = "no-daemon"
         case webPort = "web-port"
+        case httpsPort = "https-port"
 
-        var takesValue: Bool { [.listen, .port, .webPort, .data, .url].contains(self) }
+        var takesValue: Bool { [.listen, .port, .webPort, .httpsPort, .data, .url].contains(self) }
     }
 
     /// The letters are MPD's.

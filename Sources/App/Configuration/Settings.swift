@@ -25,6 +25,13 @@ public struct Settings: Equatable, Sendable {
     public var webListen: [ListenAddress] = []
     /// Whether the start fails when the web port is taken, which it does only for one that was asked for.
     public var webIsRequired = false
+    /// Where the same is served over TLS.
+    public var httpsListen: [ListenAddress] = []
+    /// As `webIsRequired`.
+    public var httpsIsRequired = false
+    /// Without them, rondo makes its own.
+    public var tlsCertificate: FilePath?
+    public var tlsKey: FilePath?
     /// Names for this machine besides its own, in lower case.
     public var webHosts: [String] = []
     public var announcesItself = true

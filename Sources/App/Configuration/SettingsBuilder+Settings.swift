@@ -27,6 +27,9 @@ extension SettingsBuilder {
         "bind_to_address": { $0.addresses.append($1) },
         "port": { $0.port = try $1.port() },
         "web_port": { try $0.setWebPort($1) },
+        "https_port": { $0.httpsPort = try $1.number(in: 0...UInt16.max) },
+        "tls_certificate": { $0.settings.tlsCertificate = try $1.path(in: $0.folders) },
+        "tls_key": { $0.settings.tlsKey = try $1.path(in: $0.folders) },
         "web_hosts": {
             $0.settings.webHosts += $1.value.lowercased().listItems
         },

@@ -10,6 +10,8 @@ struct SettingsBuilder {
     var port = ListenAddress.standardPort
     /// Zero for none.
     var webPort = ListenAddress.standardWebPort
+    /// Zero for none, and nil if nothing names one.
+    var httpsPort: UInt16?
     /// What `analyze` says. Without it, a configuration file has songs analysed only for a setting that needs that.
     var analyzes: Bool?
     var normalizesVolume = false
@@ -48,6 +50,7 @@ struct SettingsBuilder {
         if options.has(.listen) { addresses = options[.listen] }
         if let option = options[.port].last { port = try option.port() }
         if let option = options[.webPort].last { try setWebPort(option) }
+        if let option = options[.httpsPort].last { httpsPort = try option.number(in: 0...UInt16.max) }
         if let option = options[.data].last { dataFolder = try option.path(in: folders) }
         if options.has(.verbose) { settings.isVerbose = true }
         if options.has(.stderr) || options.has(.systemd) { settings.logFile = nil }
@@ -72,10 +75,8 @@ struct SettingsBuilder {
         settings.analyzes = analyzes ?? (settings.analyzes || normalizesVolume)
         if normalizesVolume, settings.replayGain.mode == .off { settings.replayGain.mode = .track }
         settings.listen = try listenAddresses()
-        if webPort != 0 {
-            let hosts = settings.listen.compactMap { [webPort] in $0.on(port: webPort) }
-            settings.webListen = hosts.isEmpty && settings.webIsRequired ? [.loopback(port: webPort)] : hosts
-        }
+        settings.webListen = webAddresses(port: webPort, isRequired: settings.webIsRequired)
+        try finishHTTPS()
         for (name, (settingName, parameter)) in outputDefaults.sorted(by: { $0.key < $1.key }) {
             if settings.outputs.isEmpty {
                 ignore(settingName, at: parameter.origin, because: "it applies to audio_output blocks; add one")
@@ -85,6 +86,24 @@ struct SettingsBuilder {
             }
         }
         return settings
+    }
+
+    /// Browsers trust loopback without TLS, so the default is only for a page that other machines open.
+    private mutating func finishHTTPS() throws(ConfigurationError) {
+        guard settings.tlsKey == nil || settings.tlsCertificate != nil else {
+            throw ConfigurationError("tls_key needs tls_certificate; name the certificate's file too")
+        }
+        let isWanted = settings.webListen.contains { !$0.isLoopback } || settings.tlsCertificate != nil
+        let port = httpsPort ?? (isWanted ? ListenAddress.standardHTTPSPort : 0)
+        settings.httpsIsRequired = httpsPort != nil || settings.tlsCertificate != nil
+        settings.httpsListen = webAddresses(port: port, isRequired: settings.httpsIsRequired)
+    }
+
+    /// The MPD port's addresses, with another port. Zero is none.
+    private func webAddresses(port: UInt16, isRequired: Bool) -> [ListenAddress] {
+        guard port != 0 else { return [] }
+        let hosts = settings.listen.compactMap { $0.on(port: port) }
+        return hosts.isEmpty && isRequired ? [.loopback(port: port)] : hosts
     }
 
     private func listenAddresses() throws(ConfigurationError) -> [ListenAddress] {

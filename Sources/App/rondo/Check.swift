@@ -33,7 +33,7 @@ struct Check {
     /// One that is taken passes, since the server may be running.
     private mutating func checkAddresses() async {
         await check("addresses") { [settings] in
-            for address in settings.listen + settings.webListen {
+            for address in settings.listen + settings.webListen + settings.httpsListen {
                 _ = try ListeningSocket.isTaken(address)
                 guard case .socket(let name) = address, FilePath(name).isAbsolute, !FilePath(name).exists else {
                     continue
@@ -56,6 +56,9 @@ struct Check {
         // The start creates the data folder with all above it.
         let nearest = sequence(first: settings.dataFolder, next: \.parent).first(where: \.exists) ?? "/"
         await check("data folder \(settings.dataFolder)") { try nearest.checkIsWritableFolder() }
+        if let certificate = settings.tlsCertificate {
+            await check("certificate \(certificate)") { [settings] in _ = try settings.certificateFiles() }
+        }
         if let folder = settings.playlistFolder {
             await check("playlist folder \(folder)") { try folder.checkIsWritableFolder() }
         }

@@ -9,6 +9,8 @@ struct DataFolder {
     var userData: FilePath { path.appending("user.db") }
     var devicePasswords: FilePath { path.appending("device-passwords") }
     var scrobbleLogins: FilePath { path.appending("scrobble-logins") }
+    var browserLogins: FilePath { path.appending("browser-logins") }
+    var authority: FilePath { path.appending("authority.pem") }
     private var playlistNote: FilePath { path.appending("playlist-folder") }
 
     /// The last server's `playlist_directory`, so that a backup finds it without the configuration.

@@ -1,4 +1,5 @@
 import Configuration
+import Cryptography
 import Desktop
 import HTTP
 import MPDServer
@@ -18,7 +19,7 @@ struct FrontEnds {
     nonisolated static let descriptorsPerWebConnection = 4
 
     private let mpd: Server
-    private var web: HTTPServer?
+    private let web: [HTTPServer]
     private let mediaControls: MediaControls?
     private let announcement: Announcement?
 
@@ -30,17 +31,7 @@ struct FrontEnds {
         mpd = Server(service: service, limits: limits)
         mpd.accept(on: launch.sockets)
 
-        if !launch.webSockets.isEmpty {
-            let policy = SameOriginPolicy(hostNames: settings.webHosts)
-            let apps = Subsonic.routes(of: service, version: Invocation.version)
-            let page = WebApp.routes(of: service, on: launch.webSockets, under: policy)
-            let routes = apps + mpd.routes(under: policy) + page
-            var webLimits = Self.webLimits
-            let affordable = File.descriptorsOutsideReserve / Self.descriptorsPerWebConnection
-            webLimits.connections = min(webLimits.connections, affordable)
-            let site = Router(routes, limits: webLimits, admits: service.admits)
-            do { web = try HTTPServer(site, on: launch.webSockets) } catch { Log.warning("\(error)") }
-        }
+        web = Self.serveWeb(service, mpd: mpd, launch: launch)
         mediaControls = MediaControls(of: service, coverFolder: launch.runtimeFolder)
         announcement = Self.announce(launch)
     }
@@ -48,8 +39,35 @@ struct FrontEnds {
     func close() {
         mediaControls?.close()
         announcement?.close()
-        web?.stop()
+        for server in web { server.stop() }
         mpd.stop()
+    }
+
+    /// The same site, with and without TLS.
+    private static func serveWeb(_ service: Service, mpd: Server, launch: Launch) -> [HTTPServer] {
+        let policy = SameOriginPolicy(hostNames: launch.settings.webHosts)
+        let needsAuthority = !launch.httpsSockets.isEmpty && launch.certificateFiles == nil
+        let authorityFile = DataFolder(path: launch.settings.dataFolder).authority
+        let authority = needsAuthority ? PrivateAuthority(file: authorityFile, hosts: policy.hostNames) : nil
+        let allPorts: [(sockets: [ListeningSocket], certificates: (any CertificateSource)?)] = [
+            (launch.webSockets, nil), (launch.httpsSockets, launch.certificateFiles ?? authority),
+        ]
+        let ports = allPorts.filter { !$0.sockets.isEmpty }
+        if ports.isEmpty { return [] }
+
+        let access = WebApp.Access(plain: launch.webSockets, secure: launch.httpsSockets, authority: authority)
+        let apps = Subsonic.routes(of: service, version: Invocation.version)
+        let routes = apps + mpd.routes(under: policy) + WebApp.routes(of: service, at: access, under: policy)
+        var limits = webLimits
+        let affordable = File.descriptorsOutsideReserve / descriptorsPerWebConnection / ports.count
+        limits.connections = min(limits.connections, affordable)
+        let site = Router(routes, limits: limits, admits: service.admits)
+        return ports.compactMap { port in
+            do { return try HTTPServer(site, on: port.sockets, certificates: port.certificates) } catch {
+                Log.warning("\(error)")
+                return nil
+            }
+        }
     }
 
     private static func announce(_ launch: Launch) -> Announcement? {

@@ -10,6 +10,7 @@ extension Launch {
         // A log is read by more people than a terminal.
         let key = Log.isTerminal ? "#owner=" + ownerPassword.bytes.percentEncoded : ""
         for authority in Self.authorities(of: webSockets) { Log.info("Web remote: http://\(authority)/\(key)") }
+        for authority in Self.authorities(of: httpsSockets) { Log.info("Over TLS: https://\(authority)/") }
 
         guard sockets.contains(where: \.isPublic) else {
             let cure =

@@ -1,5 +1,6 @@
 import Audio
 import Configuration
+import Cryptography
 import Glibc
 import Platform
 
@@ -9,6 +10,9 @@ struct Launch: Sendable {
     let outputs: [(output: Output, startsEnabled: Bool)]
     let sockets: [ListeningSocket]
     let webSockets: [ListeningSocket]
+    let httpsSockets: [ListeningSocket]
+    /// Nil unless the settings name a certificate.
+    let certificateFiles: CertificateFiles?
     /// Whether systemd chose the addresses.
     let isSocketActivated: Bool
     /// For files that need not outlast the session.
@@ -28,7 +32,7 @@ struct Launch: Sendable {
         signal(SIGPIPE, SIG_IGN)
         // Past a limit on file sizes, a write is to fail like any other.
         signal(SIGXFSZ, SIG_IGN)
-        let webDescriptors = FrontEnds.webLimits.connections * FrontEnds.descriptorsPerWebConnection
+        let webDescriptors = 2 * FrontEnds.webLimits.connections * FrontEnds.descriptorsPerWebConnection
         Process.raiseDescriptorLimit(to: settings.maximumConnections + webDescriptors + 1024)
         outputs = try settings.outputs.map { (try Output($0, access: settings.access), $0.isEnabled) }
 
@@ -41,8 +45,12 @@ struct Launch: Sendable {
             || inherited.isEmpty && settings.overruledListen.contains { (try? ListeningSocket.isTaken($0)) == true }
         let sockets = inherited.isEmpty ? try ListeningSocket.open(settings.listen) : inherited
         do {
-            webSockets = try Self.openWebSockets(settings)
+            webSockets = try Self.open(settings.webListen, isRequired: settings.webIsRequired, option: "--web-port")
+            httpsSockets = try Self.open(
+                settings.httpsListen, isRequired: settings.httpsIsRequired, option: "--https-port")
             try Process.dropPrivileges(user: settings.user, group: settings.group)
+            // A renewal is read with the server's own rights, so a lack of them had better show now.
+            certificateFiles = try settings.certificateFiles()
             lock = try DataFolder(path: settings.dataFolder).lock(
                 orElse: "stop that one, or choose another folder with --data")
         } catch {
@@ -52,10 +60,11 @@ struct Launch: Sendable {
         self.sockets = sockets + ListeningSocket.forOwner(beside: sockets, dataFolder: settings.dataFolder)
     }
 
-    private static func openWebSockets(_ settings: Settings) throws -> [ListeningSocket] {
-        do { return try ListeningSocket.open(settings.webListen) } catch {
-            let message = "\(error.cause); choose another port for the web remote with --web-port"
-            if settings.webIsRequired { throw StartError(message) }
+    private static func open(_ addresses: [ListenAddress], isRequired: Bool, option: String) throws -> [ListeningSocket]
+    {
+        do { return try ListeningSocket.open(addresses) } catch {
+            let message = "\(error.cause); choose another port for the web remote with \(option)"
+            if isRequired { throw StartError(message) }
             Log.warning(message)
             return []
         }
@@ -76,5 +85,13 @@ struct Launch: Sendable {
     func cleanUp() {
         for socket in sockets { socket.removeFile() }
         pidFile?.remove()
+    }
+}
+
+extension Settings {
+    /// Nil unless HTTPS is served with a certificate of the user's.
+    func certificateFiles() throws -> CertificateFiles? {
+        guard let tlsCertificate, !httpsListen.isEmpty else { return nil }
+        return try CertificateFiles(certificate: tlsCertificate, key: tlsKey)
     }
 }

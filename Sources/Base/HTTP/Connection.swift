@@ -1,4 +1,5 @@
 import CMicroHTTPD
+import Cryptography
 
 /// A peer's connection, which the library owns and closes.
 final class Connection {
@@ -13,11 +14,18 @@ final class Connection {
     private let mhd: MHDFunctions
     private let handle: OpaquePointer
     private var isSuspended = false
+    /// The TLS session uses them for as long as it lasts.
+    private var credentials: ServerCredentials?
 
     init(_ handle: OpaquePointer, mhd: MHDFunctions) {
         self.handle = handle
         self.mhd = mhd
         socket = rondo_mhd_socket(handle)
+    }
+
+    func secure(with credentials: ServerCredentials) throws {
+        self.credentials = credentials
+        if let session = rondo_mhd_tls_session(handle) { try credentials.attach(to: session) }
     }
 
     /// Has the library leave it alone until `resume`. Only for use in the library's callbacks.

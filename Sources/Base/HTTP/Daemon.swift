@@ -24,12 +24,16 @@ final class Daemon {
     private let timer: any DispatchSourceTimer
 
     /// `server` must outlive it. `onWork` is called on `queue` when it is time to `run`.
-    init(for server: HTTPServer, limits: HTTPLimits, queue: DispatchQueue, onWork: @escaping @Sendable () -> Void)
+    init(
+        for server: HTTPServer, limits: HTTPLimits, isSecure: Bool, queue: DispatchQueue,
+        onWork: @escaping @Sendable () -> Void
+    )
         throws
     {
         mhd = try Self.loaded.get()
         let started = rondo_mhd_start(
-            limits.headerSize, UInt32(limits.silence.components.seconds), Callbacks.connection, Callbacks.request,
+            limits.headerSize, UInt32(limits.silence.components.seconds), isSecure, Callbacks.connection,
+            Callbacks.request,
             Callbacks.completion, Unmanaged.passUnretained(server).toOpaque())
         guard let started else { throw HTTPServerError(description: "Failed to start libmicrohttpd") }
         handle = started

@@ -5,11 +5,13 @@ public final class GzipEncoder {
     /// zlib keeps this address, so it must not move.
     private let stream = UnsafeMutablePointer<z_stream>.allocate(capacity: 1)
 
-    public init() throws(HTTPServerError) {
+    /// Being thorough pays for small files that a slow link waits for.
+    public init(isThorough: Bool = false) throws(HTTPServerError) {
         stream.initialize(to: z_stream())
         // The largest window, with 16 added to ask for gzip's header.
         let status = deflateInit2_(
-            stream, Z_BEST_SPEED, Z_DEFLATED, 15 + 16, 8, Z_DEFAULT_STRATEGY, ZLIB_VERSION,
+            stream, isThorough ? Z_BEST_COMPRESSION : Z_BEST_SPEED, Z_DEFLATED, 15 + 16, 8, Z_DEFAULT_STRATEGY,
+            ZLIB_VERSION,
             Int32(MemoryLayout<z_stream>.size))
         guard status == Z_OK else { throw HTTPServerError(description: "There is no memory to compress a reply") }
     }

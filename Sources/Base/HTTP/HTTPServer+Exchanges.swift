@@ -19,6 +19,10 @@ extension HTTPServer {
         guard let mhd = daemon?.mhd else { return }
         let connection = Connection(handle, mhd: mhd)
         connections[connection.socket] = connection
+        // With no credentials, its handshake fails.
+        do { if let certificates { try connection.secure(with: certificates.credentials()) } } catch {
+            Log.warning("Failed to serve HTTPS: \(error)")
+        }
     }
 
     /// Is called once for the headers, then for each piece of the body, once at its end, and again with the answer.

@@ -4,6 +4,7 @@ import Platform
 
 // libmicrohttpd gives all connections of a daemon a buffer of one size, and wipes the whole of it after each request.
 // So the few that may bring long URLs get a daemon of their own, chosen by how their first request begins.
+// TLS hides that, so there it is the first connections that get it.
 extension HTTPServer {
     /// Connections beyond these get the usual buffer without being looked at.
     private static let mostNewcomers = 64
@@ -43,7 +44,7 @@ extension HTTPServer {
     private func roomyDaemon(for socket: Int32) -> Daemon? {
         guard let rule = site.limits.longRequests else { return nil }
         let path = firstBytes(of: socket).drop { $0 != UInt8(ascii: " ") }.dropFirst()
-        guard path.starts(with: rule.pathPrefix.utf8) else { return nil }
+        guard certificates != nil || path.starts(with: rule.pathPrefix.utf8) else { return nil }
         // A socket that the daemon could not take was never reported as closed.
         roomySockets = roomySockets.filter { connections[$0] != nil }
         if roomySockets.count >= rule.connections {

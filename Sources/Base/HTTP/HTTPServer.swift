@@ -1,4 +1,5 @@
 import CMicroHTTPD
+import Cryptography
 import Dispatch
 import Glibc
 import Platform
@@ -6,6 +7,8 @@ import Platform
 /// Serves a site. All connections share one queue, and each request runs as a task, so a peer that waits costs no thread.
 public actor HTTPServer {
     let site: any HTTPSite
+    /// Nil for plain HTTP.
+    let certificates: (any CertificateSource)?
     /// By their sockets.
     var connections: [Int32: Connection] = [:]
     var exchanges: [Exchange.ID: Exchange] = [:]
@@ -31,7 +34,10 @@ public actor HTTPServer {
     var isServing: Bool { hangUps != nil }
 
     /// Begins to serve. The server keeps itself until `stop`.
-    public init(_ site: any HTTPSite, on sockets: [ListeningSocket]) throws {
+    public init(_ site: any HTTPSite, on sockets: [ListeningSocket], certificates: (any CertificateSource)? = nil)
+        throws
+    {
+        self.certificates = certificates
         self.site = site
         self.sockets = sockets
         try executor.queue.sync { try assumeIsolated { try $0.start() } }
@@ -41,7 +47,9 @@ public actor HTTPServer {
     public nonisolated func stop() { executor.queue.sync { assumeIsolated { $0.shutDown() } } }
 
     func makeDaemon(_ limits: HTTPLimits) throws -> Daemon {
-        try Daemon(for: self, limits: limits, queue: queue) { self.assumeIsolated { $0.runDaemons() } }
+        try Daemon(for: self, limits: limits, isSecure: certificates != nil, queue: queue) {
+            self.assumeIsolated { $0.runDaemons() }
+        }
     }
 
     func runDaemons() {

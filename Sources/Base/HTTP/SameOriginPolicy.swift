@@ -5,16 +5,24 @@ public struct SameOriginPolicy: Sendable {
     /// The page loads and reaches nothing but this server, and no other site can frame it or use its files.
     private static let protections = [
         "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-            + "media-src 'self'; connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; "
+            + "media-src 'self' blob:; connect-src 'self'; manifest-src 'self'; worker-src 'self'; "
+            + "base-uri 'none'; form-action 'none'; "
             + "frame-ancestors 'none'; require-trusted-types-for 'script'",
         "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin",
         "Cross-Origin-Resource-Policy": "same-origin",
     ]
 
-    private let hostNames: [String]
+    private let otherNames: [String]
 
     /// `hostNames` are names for this machine besides its own, in lower case.
-    public init(hostNames: [String]) { self.hostNames = hostNames }
+    public init(hostNames: [String]) { otherNames = hostNames }
+
+    /// All by which a browser may ask for this machine, besides its own addresses.
+    public var hostNames: [String] {
+        let own = SocketAddress.hostName.lowercased()
+        let short = String(own.prefix { $0 != "." })
+        return otherNames + ["localhost", own, short, short + ".local"]
+    }
 
     /// With `allowsLinks`, a link on another site may lead there. That suits the page, but nothing behind it.
     public func protect(_ route: Route, allowsLinks: Bool = false) -> Route {
@@ -55,8 +63,6 @@ public struct SameOriginPolicy: Sendable {
         if let ip = SocketAddress.ip(parsing: host) {
             return hostNames.contains(host) || Peer.network(ip: ip).isOnThisMachine
         }
-        let own = SocketAddress.hostName.lowercased()
-        let short = String(own.prefix { $0 != "." })
-        return (hostNames + ["localhost", own, short, short + ".local"]).contains { [$0, $0 + "."].contains(host) }
+        return hostNames.contains { [$0, $0 + "."].contains(host) }
     }
 }

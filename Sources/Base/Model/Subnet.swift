@@ -5,7 +5,7 @@ public struct Subnet: Equatable, Sendable {
     ]
 
     /// Private, carrier-grade (which mesh VPNs use), link-local and unique local addresses.
-    private static let nonPublic =
+    public static let nonPublic =
         loopback + [
             Subnet([10, 0, 0, 0], prefix: 8), Subnet([172, 16, 0, 0], prefix: 12),
             Subnet([192, 168, 0, 0], prefix: 16),
@@ -29,6 +29,11 @@ public struct Subnet: Equatable, Sendable {
 
     /// That one address.
     public init(only address: [UInt8]) { self.init(address, prefix: 8 * address.count) }
+
+    /// The prefix as an address with that many leading ones.
+    public var mask: [UInt8] {
+        address.indices.map { UInt8(truncatingIfNeeded: 0xFF00 >> min(8, max(0, prefix - 8 * $0))) }
+    }
 
     public static func isLoopback(_ ip: [UInt8]) -> Bool { loopback.contains { $0.contains(ip) } }
 

@@ -1,4 +1,4 @@
-import CGnuTLS
+import Cryptography
 import JSONText
 import Model
 import Platform
@@ -94,8 +94,7 @@ struct LastFM: ScrobbleClient {
         fields["sk"] = secrets.popFirst()
         let sorted = fields.sorted { $0.key < $1.key }.map { ($0.key, $0.value) }
         let message = sorted.flatMap { $0.bytes + $1.bytes } + sharedSecret.bytes
-        var digest = [UInt8](repeating: 0, count: 16)
-        guard rondo_md5(message, message.count, &digest) else { throw ScrobbleError(.outage, "this system has no MD5") }
+        guard let digest = try? Digest.md5.of(message) else { throw ScrobbleError(.outage, "this system has no MD5") }
         return sorted + [("api_sig", Text(digest.hexadecimal))]
     }
 }

@@ -86,9 +86,13 @@ extension HTTPResponse {
         case .needsPermission, .forbidden: self.init(.forbidden, error.message)
         case .notFound: self.init(.notFound, error.message)
         case .busy: self.init(.unavailable, error.message)
-        default:
-            Log.warning("Failed to serve \(path): \(error)")
-            self.init(.internalError, "The server's log says what went wrong")
+        default: self.init(logging: error, at: path)
         }
+    }
+
+    /// For a fault that is the server's, and whose details are not the peer's business.
+    init(logging error: any Error, at path: String) {
+        Log.warning("Failed to serve \(path): \(error)")
+        self.init(.internalError, "The server's log says what went wrong")
     }
 }

@@ -1,4 +1,5 @@
 import CQREncode
+import Cryptography
 import HTTP
 import Model
 import Platform
@@ -9,17 +10,53 @@ struct PhoneRoutes: Sendable {
     private static let longestText = 300
 
     let service: Service
-    let sockets: [ListeningSocket]
+    let access: WebApp.Access
 
-    /// Both take POST, which keeps the text of a code out of a proxy's log.
+    /// They take POST, which keeps the text of a code out of a proxy's log.
     var all: [Route] {
-        [route("/phone/addresses") { _ in addresses }, route("/phone/qr") { Self.code(of: $0.body) }]
+        [
+            route("/phone/addresses") { _ in addresses },
+            route("/phone/https") { _ in https },
+            route("/phone/qr") { Self.code(of: $0.body) },
+        ]
     }
 
-    /// Those at which other machines reach the web port, one a line.
+    /// The authority's certificate, which is no secret.
+    var certificate: Route {
+        Route(.exactly("/certificate")) { _ in
+            guard let authority = access.authority else {
+                return HTTPResponse(.notFound, "This server makes no certificates of its own")
+            }
+            do {
+                let der = try await runBlocking { try authority.certificate() }
+                // iOS offers to install it only if it is not an attachment.
+                let headers = [
+                    "Content-Type": "application/x-x509-ca-cert", "Content-Disposition": "inline; filename=rondo.crt",
+                ]
+                return HTTPResponse(headers: headers, body: .bytes(der))
+            } catch {
+                return HTTPResponse(logging: error, at: "/certificate")
+            }
+        }
+    }
+
+    /// Those at which other machines reach the web port, one a line. Those with TLS come last.
     private var addresses: HTTPResponse {
-        let authorities = sockets.filter(\.isPublic).flatMap(\.authorities).filter { !$0.hasPrefix("localhost:") }
-        return HTTPResponse(.ok, authorities.map { "http://" + $0 }.joined(separator: "\n"))
+        let lines = [("http://", access.plain), ("https://", access.secure)].flatMap { scheme, sockets in
+            sockets.filter(\.isPublic).flatMap(\.authorities).filter { !$0.hasPrefix("localhost:") }.map { scheme + $0 }
+        }
+        return HTTPResponse(.ok, lines.joined(separator: "\n"))
+    }
+
+    /// The port, if there is one, and the fingerprint of the authority, if a device must install that.
+    private var https: HTTPResponse {
+        do {
+            let fingerprint = try access.authority.map { try Digest.sha256.of($0.certificate()).hexadecimal }
+            let lines = [access.secure.first?.port.map { "port: \($0)" }, fingerprint.map { "authority: \($0)" }]
+            return HTTPResponse(.ok, lines.compactMap(\.self).joined(separator: "\n"))
+        } catch {
+            return HTTPResponse(logging: error, at: "/phone/https")
+        }
     }
 
     private func route(_ path: String, _ answer: @escaping @Sendable (HTTPRequest) -> HTTPResponse) -> Route {

@@ -1,3 +1,5 @@
+import Model
+
 /// Where a server waits for connections.
 public enum ListenAddress: Hashable, Sendable {
     case any(port: UInt16)
@@ -7,6 +9,15 @@ public enum ListenAddress: Hashable, Sendable {
     case socket(String)
     /// A socket for this user alone, left out if another server has it.
     case privateSocketIfFree(FilePath)
+
+    /// A name is not looked up, and counts as one that other machines reach.
+    public var isLoopback: Bool {
+        switch self {
+        case .any: false
+        case .host(let host, _): SocketAddress.ip(parsing: host).map(Subnet.isLoopback) ?? false
+        case .loopback, .socket, .privateSocketIfFree: true
+        }
+    }
 
     /// Nil for a Unix socket.
     public func on(port: UInt16) -> ListenAddress? {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <microhttpd.h>
+#include <stdbool.h>
 
 #define RONDO_MHD_FUNCTIONS(F) \
     F(MHD_add_connection) F(MHD_add_response_header) F(MHD_create_response_from_buffer) \
@@ -18,9 +19,13 @@ typedef struct {
 const char *rondo_load_mhd(MHDFunctions *functions);
 
 /// Starts a daemon with no thread and no listening socket. Its owner adds connections, and calls `MHD_run`.
-struct MHD_Daemon *rondo_mhd_start(size_t header_limit, unsigned timeout, MHD_NotifyConnectionCallback notify,
+struct MHD_Daemon *rondo_mhd_start(size_t header_limit, unsigned timeout, bool is_secure,
+                                   MHD_NotifyConnectionCallback notify,
                                    MHD_AccessHandlerCallback answer, MHD_RequestCompletedCallback finish,
                                    void *context);
+
+/// Null unless the daemon is secure.
+struct gnutls_session_int *rondo_mhd_tls_session(struct MHD_Connection *connection);
 
 /// A descriptor that is readable while `MHD_run` has work.
 int rondo_mhd_events(struct MHD_Daemon *daemon);

@@ -1,4 +1,4 @@
-import CGnuTLS
+import Cryptography
 import Model
 
 /// How an app says who its user is.
@@ -16,9 +16,7 @@ public enum Credential: Sendable {
             return name.lowercasedASCII == user.lowercasedASCII && guess.bytes.span.equals(password.bytes.span)
         case .digest(let guess, let salt, let name):
             guard name.lowercasedASCII == user.lowercasedASCII else { return false }
-            let salted = password.bytes + salt.bytes
-            var digest = [UInt8](repeating: 0, count: 16)
-            guard rondo_md5(salted, salted.count, &digest) else {
+            guard let digest = try? Digest.md5.of(password.bytes + salt.bytes) else {
                 throw ServiceError(.system, "This system has no MD5; have the app send the password itself")
             }
             return guess.span.equals(digest.span)

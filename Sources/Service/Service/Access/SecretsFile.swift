@@ -1,4 +1,3 @@
-import Glibc
 import Model
 import Platform
 
@@ -25,13 +24,6 @@ struct SecretsFile: Sendable {
 
     /// It is on the disk when this returns, so that no power cut brings a revoked password back.
     func write(_ lines: [[Text]]) async throws {
-        try await runBlocking {
-            let draft = path.adding(".partial")
-            let file = try File(draft, flags: O_WRONLY | O_CREAT | O_TRUNC, mode: 0o600)
-            try file.write(lines.flatMap { ($0.joined(by: "\t") + "\n").bytes })
-            try file.synchronize()
-            try draft.rename(to: path)
-            try path.parent.synchronize()
-        }
+        try await runBlocking { try path.replaceSecret(with: lines.flatMap { ($0.joined(by: "\t") + "\n").bytes }) }
     }
 }
