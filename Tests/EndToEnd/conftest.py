@@ -2,9 +2,10 @@ import shutil
 from contextlib import ExitStack, closing
 
 import pytest
-from harness.browser import PHONE, Browser
+from harness.browser import PHONE
 from harness.disk import Disk, compile_faults
 from harness.editors import write_home
+from harness.engines import Chromium, Firefox, WebKit
 from harness.household import Home, write_music
 from harness.server import Server
 from harness.songs import write_song
@@ -108,18 +109,32 @@ def home(server, web_port, household_music):
 
 @pytest.fixture(scope="session")
 def chromium():
-    with closing(Browser()) as browser:
+    with closing(Chromium()) as browser:
         yield browser
 
 
 @pytest.fixture
 def browser(server, chromium):
-    """At a phone's size. An error in its console fails the test."""
-    chromium.resize(PHONE)
-    chromium.errors()
-    yield chromium
-    errors = chromium.errors()
-    # A later server may get the same port.
-    chromium.script("try { localStorage.clear() } catch {}")
-    chromium.driver.get("about:blank")
+    """Chromium at a phone's size. An error in its console fails the test."""
+    yield from lend(chromium)
+
+
+@pytest.fixture(
+    params=["chromium", *(pytest.param(name, marks=pytest.mark.browsers) for name in ("firefox", "webkit"))]
+)
+def each_browser(request, server):
+    """As `browser`, and with `scripts/test --browsers` also Firefox and WebKitGTK."""
+    if request.param == "chromium":
+        yield from lend(request.getfixturevalue("chromium"))
+    else:
+        with closing(Firefox() if request.param == "firefox" else WebKit()) as browser:
+            yield from lend(browser)
+
+
+def lend(browser):
+    browser.resize(PHONE)
+    browser.errors()
+    yield browser
+    errors = browser.errors()
+    browser.forget()
     assert errors == []

@@ -1,14 +1,12 @@
-"""Debian's Chromium on the web remote of a test's own server."""
+"""A browser on the page of a test's own server, used as a listener would use it."""
 
 import contextlib
-import shutil
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
-from selenium import webdriver
 from selenium.common.exceptions import WebDriverException
 from selenium.webdriver import ActionChains
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
 from .waiting import wait_until
@@ -25,32 +23,22 @@ return [...scope.querySelectorAll("a, button, input")]
 """
 
 
-class Browser:
-    def __init__(self) -> None:
-        options = webdriver.ChromeOptions()
-        for flag in (
-            "headless=new",
-            "no-sandbox",
-            "mute-audio",
-            "disable-dev-shm-usage",
-            "disable-background-networking",
-            "no-proxy-server",
-            # It is to reach nothing but the test's server.
-            "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-        ):
-            options.add_argument(f"--{flag}")
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
-        self.resize(PHONE)
+class Browser(ABC):
+    """`harness.engines` has one for each engine."""
 
-    def resize(self, size: tuple[int, int], *, scale: int = 1, theme: str = "light") -> None:
-        metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": scale, "mobile": size == PHONE}
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
-        features = [
-            {"name": "prefers-color-scheme", "value": theme},
-            {"name": "prefers-reduced-motion", "value": "reduce"},
-        ]
-        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+    driver: Any
+
+    @abstractmethod
+    def resize(self, size: tuple[int, int], *, theme: str = "light") -> None:
+        """Gives the page exactly that size. Call it before `open`, since a new theme may take a restart."""
+
+    @abstractmethod
+    def errors(self) -> list[str]:
+        """The console's, since the last call."""
+
+    @abstractmethod
+    def forget(self) -> None:
+        """Leaves the page, and drops all that it has stored, since a later server may get the same port."""
 
     def open(self, port: int, fragment: str = "") -> None:
         self.driver.get(f"http://127.0.0.1:{port}/{fragment}")
@@ -97,10 +85,6 @@ class Browser:
 
     def expect_titles(self, scope: str, *titles: str) -> None:
         wait_until(lambda: self.texts(f"{scope} .title") == list(titles), f"the rows {titles}")
-
-    def errors(self) -> list[str]:
-        """The console's, since the last call."""
-        return [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]
 
     def close(self) -> None:
         self.driver.quit()
