@@ -44,6 +44,20 @@ const PATHS = {
   sparkle: "M11 5c.7 5 3 7.3 8 8-5 .7-7.3 3-8 8-.7-5-3-7.3-8-8 5-.7 7.3-3 8-8M19 3v4M17 5h4",
   hourglass: "M6 3.5h12M6 20.5h12M7.5 3.5c0 8.5 9 8.5 9 17M16.5 3.5c0 8.5-9 8.5-9 17",
   rules: "M4 5h16l-6 7.5V18l-4 2v-7.5z",
+  home: "M4 10.8 12 4l8 6.8V19a1 1 0 0 1-1 1h-4.5v-6h-5v6H5a1 1 0 0 1-1-1z",
+  library: "M8 3.5h8M6 6.5h12M6 9.5h12a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2v-7a2 2 0 0 1 2-2M10.5 13v4l3.5-2z",
+  genre: "M4 5.5A1.5 1.5 0 0 1 5.5 4H11l9 9-7 7-9-9zM8.3 8.3h.01",
+  composer: "M5 5h14a1 1 0 0 1 1 1v12a1 1 0 0 1-1 1H5a1 1 0 0 1-1-1V6a1 1 0 0 1 1-1M9.3 5v14M14.7 5v14M8.5 5v8h1.6V5M13.9 5v8h1.6V5",
+  calendar: "M6 5.5h12a2 2 0 0 1 2 2V18a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2V7.5a2 2 0 0 1 2-2M4 10.5h16M8.5 3.5v4M15.5 3.5v4",
+  info: "M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0M12 11v5.5M12 7.7h.01",
+  moon: "M19.5 14.5A8 8 0 0 1 9.5 4.5a8 8 0 1 0 10 10z",
+  undo: "M8.5 5 4 9.5 8.5 14M4 9.5h10.5a5 5 0 0 1 0 10H10",
+  select: "M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0M8 12.3l2.8 2.8L16 9.5",
+  copy: "M10 8h8a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2h-8a2 2 0 0 1-2-2v-8a2 2 0 0 1 2-2M4 15V6a2 2 0 0 1 2-2h9",
+  sliders: "M6 4v16M12 4v16M18 4v16M3.5 14h5M9.5 8h5M15.5 16h5",
+  download: "M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0M12 7.5V16M8.5 12.7l3.5 3.5 3.5-3.5",
+  account: "M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0M15 10a3 3 0 1 1-6 0 3 3 0 0 1 6 0M6.3 18.8a6.5 5.5 0 0 1 11.4 0",
+  lock: "M7 10.5h10a2 2 0 0 1 2 2V18a2 2 0 0 1-2 2H7a2 2 0 0 1-2-2v-5.5a2 2 0 0 1 2-2M8 10.5V8a4 4 0 0 1 8 0v2.5",
   warning: "M12 4 2.5 20h19zM12 10v4.5M12 17.3h.01",
 };
 const FILLED = ["play", "pause", "next", "previous"];
@@ -51,13 +65,21 @@ const SVG = "http://www.w3.org/2000/svg";
 
 /** @typedef {keyof PATHS} IconName */
 
+/** @type {Map<IconName, SVGElement>} A copy costs less than a new one, and a scrolling list needs many. */
+const drawn = new Map();
+
 /** @param {IconName} name */
-export function icon(name) {
-  const [image, path] = [document.createElementNS(SVG, "svg"), document.createElementNS(SVG, "path")];
+function draw(name) {
+  const path = document.createElementNS(SVG, "path");
+  path.setAttribute("d", PATHS[name]);
+  const image = document.createElementNS(SVG, "svg");
   image.setAttribute("viewBox", "0 0 24 24");
   image.setAttribute("aria-hidden", "true");
   image.setAttribute("class", FILLED.includes(name) ? "icon filled" : "icon");
-  path.setAttribute("d", PATHS[name]);
   image.append(path);
+  drawn.set(name, image);
   return image;
 }
+
+/** @param {IconName} name */
+export const icon = (name) => /** @type {SVGElement} */ ((drawn.get(name) || draw(name)).cloneNode(true));
