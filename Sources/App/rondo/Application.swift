@@ -62,7 +62,9 @@ struct Application {
         let service = Service(
             library: library, updater: updater, sources: sources, partitions: partitions, playlists: playlists,
             playlistFolder: settings.playlistFolder, userData: userData,
-            accounts: Accounts(rules: settings.access, ownerPassword: ownerPassword, directory: users),
+            accounts: Accounts(
+                rules: settings.access, ownerPassword: ownerPassword, directory: users,
+                browsers: BrowserLogins(file: dataFolder.browserLogins)),
             analyzer: analyzer, scrobblers: scrobblers)
         Task { for await _ in service.stopRequests { stopper.yield() } }
         let queueTakeover = QueueTakeover(

@@ -22,6 +22,9 @@ public indirect enum Filter: Equatable, Sendable {
         if case .all(let parts) = self { parts.flatMap(\.conjuncts) } else { [self] }
     }
 
+    /// Whether it plainly matches every song of the library.
+    public var isEverything: Bool { conjuncts.allSatisfy { $0 == .base(.root) } }
+
     public var conditionCount: Int {
         switch self {
         case .not(let inner): inner.conditionCount

@@ -9,6 +9,14 @@ public struct Permissions: OptionSet, Hashable, Sendable {
     public static let control = Permissions(rawValue: 8)
     public static let admin = Permissions(rawValue: 16)
     public static let all: Permissions = [.read, .add, .player, .control, .admin]
+
+    /// As the settings spell them.
+    public var names: [Text] {
+        let known: [(Permissions, Text)] = [
+            (.read, "read"), (.add, "add"), (.player, "player"), (.control, "control"), (.admin, "admin"),
+        ]
+        return known.filter { contains($0.0) }.map(\.1)
+    }
 }
 
 /// The settings that decide who gets in.

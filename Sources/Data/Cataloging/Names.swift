@@ -69,12 +69,8 @@ public enum Names {
         return Collation.key(for: padded[...])
     }
 
-    /// The capital under which a list shows this sort name. Digits, symbols and scripts without capitals get "#".
-    public static func indexLetter(_ sortName: Text) -> Text {
-        let start = String(decoding: sortedPart(of: sortName).prefix(4), as: UTF8.self)
-        guard let first = start.unicodeScalars.first, first.properties.isCased else { return "#" }
-        return Text(first.properties.uppercaseMapping)
-    }
+    /// The heading under which a list shows this sort name.
+    public static func indexLetter(_ sortName: Text) -> Text { .initial(of: sortedPart(of: sortName)) }
 
     private static func sortedPart(of name: Text) -> ArraySlice<UInt8> {
         let folded = Folding.ignoringAccents(name.bytes.span)

@@ -100,6 +100,13 @@ extension Library {
         return try await soundReader.rendition(of: opener(of: song), as: plan, mediaType: encoding.codec.mediaType)
     }
 
+    /// A station's sound, for as long as it is read.
+    public func transcode(stream address: SongURI, as encoding: Encoding) async throws -> ByteSource {
+        let plan = RenditionPlan.transcode(.whole, duration: .zero, encoding)
+        return try await soundReader.rendition(
+            of: InputOpener(stream: address), as: plan, mediaType: encoding.codec.mediaType)
+    }
+
     func opener(of song: Song) -> InputOpener { music.opener(of: FileReference(audioOf: song)) }
 
     private func knownDuration(of song: Song) throws(TagError) -> Duration {

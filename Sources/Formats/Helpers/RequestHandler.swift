@@ -30,9 +30,9 @@ struct RequestHandler {
         case .openRendition(let plan):
             files += request.files
             try replies.reply {
-                let media = try required(request.inputs.first?.media)
-                rendition = try plan.open(media)
-                return RenditionHeader(size: rendition?.size, stamp: try media.file.status().stamp)
+                let input = try required(request.inputs.first)
+                rendition = try plan.open(input)
+                return RenditionHeader(size: rendition?.size, stamp: try input.media?.file.status().stamp ?? 0)
             }
         case .readBytes(let offset):
             try replies.reply { RenditionBytes(try required(rendition).read(at: offset)) }

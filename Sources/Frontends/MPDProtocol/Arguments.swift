@@ -45,12 +45,16 @@ public struct Arguments: Sendable {
 
     public mutating func takeWindow() throws(Ack) -> Range<Int> { try takeTrailing("window")?.range() ?? .everything }
 
+    public mutating func takeOrder(allowsPriority: Bool = false) throws(Ack) -> SongOrder? {
+        try takeTrailing("sort")?.songOrder(allowsPriority: allowsPriority)
+    }
+
     /// Takes a filter with its optional `sort` and `window`.
     public mutating func takeQuery(
         folding: TextCondition.Folding, allowsPriority: Bool = false
     ) throws(Ack) -> SongQuery {
         let window = try takeWindow()
-        let order = try takeTrailing("sort")?.songOrder(allowsPriority: allowsPriority)
+        let order = try takeOrder(allowsPriority: allowsPriority)
         return SongQuery(try Filter(arguments: takeAll(), folding: folding), order: order, window: window)
     }
 }

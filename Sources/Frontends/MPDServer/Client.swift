@@ -75,7 +75,9 @@ final class Client {
         if let ack = error as? Ack { return reply.failure(ack, command: step.command, index: step.index) }
         let failure = session.explain(error)
         reply.failure(Ack(failure), command: step.command, index: step.index)
-        if preferences.namesCures, let cure = failure.cure { reply.field("needs", cure) }
+        guard preferences.namesCures, let cure = failure.cure else { return }
+        for permission in failure.lacking.names { reply.field("lacks", permission) }
+        reply.field("needs", cure)
     }
 
     // MARK: Replies

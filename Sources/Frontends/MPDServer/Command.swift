@@ -11,7 +11,7 @@ struct Command: Sendable {
         uniqueKeysWithValues: [
             connectionCommands, statusCommands, playbackCommands, optionCommands, queueEditCommands, queueQueryCommands,
             databaseCommands, catalogCommands, fileCommands, playlistCommands, stickerCommands, outputCommands,
-            partitionCommands,
+            partitionCommands, browsingCommands, opinionCommands, smartPlaylistCommands, stationCommands, roomCommands,
             messageCommands, sourceCommands, userCommands, listeningCommands, migrationCommands,
         ].joined().map { ($0.name, $0) })
 
@@ -20,6 +20,8 @@ struct Command: Sendable {
 
     let name: Text
     let permission: Permissions
+    /// Whether it concerns only the caller's own data, which users besides the owner may always change.
+    let isPersonal: Bool
     let arity: ClosedRange<Int>
     /// Whether a command list with this command in it needs a transaction.
     let editsRoom: Bool
@@ -27,11 +29,13 @@ struct Command: Sendable {
     let run: Handler
 
     init(
-        _ name: Text, needs permission: Permissions, arity: ClosedRange<Int> = 0...0, edits: Bool = false,
+        _ name: Text, needs permission: Permissions, isPersonal: Bool = false, arity: ClosedRange<Int> = 0...0,
+        edits: Bool = false,
         names firstArgument: FirstArgument? = nil, run: @escaping Handler
     ) {
         self.name = name
         self.permission = permission
+        self.isPersonal = isPersonal
         self.arity = arity
         editsRoom = edits
         self.firstArgument = firstArgument
@@ -40,9 +44,12 @@ struct Command: Sendable {
 
     /// The service checks permissions too, but MPD's clients expect that refusal before any about the arguments.
     @EventLoop func check(argumentCount count: Int, session: Session) throws {
-        guard session.permissions.contains(permission) else {
-            let cure = session.peer == .proxied && session.ticket == nil ? "; log in with a password" : ""
-            throw ServiceError(.needsPermission, "you don't have permission for \"\(name)\"" + cure)
+        let needed = isPersonal ? session.forOwnData(asOwner: permission) : permission
+        guard session.permissions.contains(needed) else {
+            let cure = session.peer == .proxied && !session.hasPassword ? "; log in with a password" : ""
+            throw ServiceError(
+                .needsPermission, "you don't have permission for \"\(name)\"" + cure,
+                lacking: needed.subtracting(session.permissions))
         }
         if arity.contains(count) { return }
         let problem =

@@ -19,14 +19,20 @@ public final class Server {
         }
     }
 
+    /// Changes for the pages to hear of: those in one room or of one user, or else all.
+    struct Notice: Sendable {
+        let changes: Changes
+        var room: Text?
+        var user: UserID?
+    }
+
     let service: Service
     let limits: Limits
     let heapTrimmer = HeapTrimmer()
 
     /// On sockets and over HTTP, in order of arrival, which is also the order in which they hear of a change.
     private(set) var clients: [Client] = []
-    /// The changes that a client of the standard room hears of.
-    let changesInStandardRoom = Broadcaster<Changes>()
+    let notices = Broadcaster<Notice>()
     /// The bytes of the command lists that all clients are sending.
     var commandListBytes = 0
 
@@ -70,7 +76,7 @@ public final class Server {
     /// Tells the clients of one room, or all.
     func announce(_ changes: Changes, inRoom room: Text? = nil) {
         for client in clients where room == nil || client.room.name == room { client.notice(changes) }
-        if room == nil || room == Rooms.standardName { changesInStandardRoom.send(changes) }
+        notices.send(Notice(changes: changes, room: room))
     }
 
     /// Starts to drop the clients that stay silent or stop reading. No timer runs while they all idle.
@@ -103,6 +109,7 @@ public final class Server {
         case .sources: announce(.mount)
         case .rooms: announce(.partition)
         case .room(let name, let changes): announce(changes, inRoom: name)
+        case .ownData(let user, let changes): notices.send(Notice(changes: changes, user: user))
         case .played: break
         }
     }

@@ -3,7 +3,7 @@ import Model
 import Platform
 import Service
 
-/// Covers and sound, of the library's songs only.
+/// Covers and sound of the library's songs, and the sound of stations.
 @EventLoop
 struct MediaRoutes {
     /// The page's own placeholder shows through it.
@@ -17,6 +17,7 @@ struct MediaRoutes {
         [
             route("/cover", cover),
             route("/audio", audio),
+            route("/radio", radio),
             route("/audio.wav") { request, media in
                 HTTPResponse(sending: try await media.wave(of: media.song(request.songURI)), for: request)
             },
@@ -28,10 +29,8 @@ struct MediaRoutes {
     {
         Route(.exactly(path)) { @EventLoop request in
             let session: Session
-            do throws(ServiceError) {
-                session = try service.session(for: request.peer, ticket: request.argument("ticket"))
-            } catch {
-                return HTTPResponse(error, at: path)
+            do { session = try await service.listeningSession(for: request) } catch {
+                return HTTPResponse(ServiceError(error), at: path)
             }
             do { return try await answer(request, session.media) } catch {
                 return HTTPResponse(session.explain(error), at: path)
@@ -63,8 +62,15 @@ struct MediaRoutes {
         let codec = try request.argument("format") { Encoding.Codec(named: $0) }
         let limit = try request.argument("kilobits") { Int($0) }
         let hasWishes = codec != nil || limit != nil
-        let encoding = hasWishes ? Encoding.choose(for: song, codec: codec, limit: limit) : nil
-        return HTTPResponse(sending: try await media.audio(of: song, as: encoding), for: request)
+        let start = try request.argument("start") { Double($0).flatMap(Duration.init(songSeconds:)) } ?? .zero
+        let encoding = hasWishes ? Encoding.choose(for: song, codec: codec, limit: limit, from: start) : nil
+        return HTTPResponse(sending: try await media.audio(of: song, as: encoding, from: start), for: request)
+    }
+
+    /// A page may load nothing from elsewhere, and a browser plays few of the ways in which stations broadcast.
+    private func radio(_ request: HTTPRequest, _ media: Media) async throws -> HTTPResponse {
+        let limit = try request.argument("kilobits") { Int($0) }
+        return HTTPResponse(sending: try await media.relay(request.songURI, kilobits: limit), for: request)
     }
 }
 
@@ -80,19 +86,9 @@ extension HTTPRequest {
     }
 }
 
-extension HTTPResponse {
-    fileprivate init(_ error: ServiceError, at path: String) {
-        switch error.kind {
-        case .needsPermission, .forbidden: self.init(.forbidden, error.message)
-        case .notFound: self.init(.notFound, error.message)
-        case .busy: self.init(.unavailable, error.message)
-        default: self.init(logging: error, at: path)
-        }
-    }
-
-    /// For a fault that is the server's, and whose details are not the peer's business.
-    init(logging error: any Error, at path: String) {
-        Log.warning("Failed to serve \(path): \(error)")
-        self.init(.internalError, "The server's log says what went wrong")
+extension Service {
+    func listeningSession(for request: HTTPRequest) async throws -> Session {
+        try await listeningSession(
+            for: request.peer, ticket: request.argument("ticket"), browser: LoginCookie(of: request).token)
     }
 }

@@ -65,9 +65,9 @@ struct PhoneRoutes: Sendable {
         }
     }
 
-    @EventLoop private func mayRead(_ request: HTTPRequest) -> Bool {
-        // The only error is that the peer is not admitted.
-        let session = try? service.session(for: request.peer, ticket: request.argument("ticket"))
+    @EventLoop private func mayRead(_ request: HTTPRequest) async -> Bool {
+        // Whatever the error, the peer is not admitted.
+        let session = try? await service.listeningSession(for: request)
         return session?.permissions.contains(.read) == true
     }
 

@@ -24,7 +24,7 @@ public enum WebApp {
         -> [Route]
     {
         let phone = PhoneRoutes(service: service, access: access)
-        let own = MediaRoutes(service: service).all + phone.all
+        let own = MediaRoutes(service: service).all + LoginRoutes(service: service).all + phone.all
         let linkable = [phone.certificate, Route(.below("/")) { Page.file(for: $0) }]
         return own.map { policy.protect($0) } + linkable.map { policy.protect($0, allowsLinks: true) }
     }

@@ -9,6 +9,8 @@ public enum Event: Sendable {
     case update
     case playlists
     case stickers
+    /// What MPD's clients cannot see has changed: a user's own playlists or stickers, or the stations.
+    case ownData(of: UserID?, Changes)
     /// A source has been added or removed.
     case sources
     /// A room has been added or removed.

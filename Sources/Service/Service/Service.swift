@@ -28,11 +28,14 @@ public final class Service {
     let scrobblers: Scrobblers
     let playLog: PlayLog
     let roomPlays: RoomPlays
+    let sleepTimers: SleepTimers
     let smartFiles: SmartPlaylistFiles
     let start = ContinuousClock.now
     let stopper: AsyncStream<Void>.Continuation
 
     var nowPlaying: [UserID: [NowPlaying]] = [:]
+    /// By room.
+    var formerQueues: [Text: FormerQueue] = [:]
     var artistsVersion = 0
     /// Rips often come with a playlist file for each album, and reading thousands takes seconds.
     var libraryPlaylists: Task<[LibraryPlaylist], any Error>?
@@ -54,17 +57,19 @@ public final class Service {
         stickers = userData.stickers
         self.accounts = accounts
         artwork = Artwork(library: library)
-        covers = Covers(library: library, cacheBytes: 16 << 20)
+        covers = Covers(library: library, cacheBytes: 16 << 20, store: ThumbnailStore(in: library.music.dataFolder))
         self.analyzer = analyzer
         self.scrobblers = scrobblers
         playLog = PlayLog(userData: userData, scrobblers: scrobblers, events: events)
         roomPlays = RoomPlays(partitions: partitions, userData: userData, log: playLog)
+        sleepTimers = SleepTimers(partitions: partitions, events: events)
         smartFiles = SmartPlaylistFiles(library: library, folder: playlistFolder)
         (stopRequests, stopper) = AsyncStream.makeStream()
 
         subscriptions = [
             partitions.events.listen { [events] in events.send(Event($0)) },
             partitions.events.listen(roomPlays.follow),
+            partitions.events.listen(sleepTimers.follow),
             partitions.events.listen(Autoplayer(partitions: partitions, radio: radio(of: .owner)).follow),
             // The songs of smart playlists follow ratings and plays.
             events.listen { [weak events, smartFiles] in
@@ -91,15 +96,6 @@ public final class Service {
     /// A session that may do everything. Nil unless the peer is the server's own user, or root.
     public func ownerSession(for peer: Peer) -> Session? {
         peer.isOwner ? Session(service: self, peer: peer, permissions: .all) : nil
-    }
-
-    /// For a door at which each request stands alone. A ticket that is not known counts as none.
-    public func session(for peer: Peer, ticket: String?) throws(ServiceError) -> Session {
-        if let ticket, accounts.isValid(ticket: ticket) {
-            return Session(service: self, peer: peer, permissions: .read)
-        }
-        guard let session = session(for: peer) else { throw .needsPermission }
-        return session
     }
 
     /// Ends the update that is running, stores each room's position and closes the outputs.

@@ -1,6 +1,7 @@
 import Helpers
 import Library
 import Matching
+import Model
 import Playback
 import Store
 import Tags
@@ -26,22 +27,28 @@ public struct ServiceError: Error, CustomStringConvertible {
 
     public let kind: Kind
     public let message: String
+    /// The permissions that the caller would need, where that is the cause.
+    public let lacking: Permissions
 
-    public init(_ kind: Kind, _ message: String) {
+    public init(_ kind: Kind, _ message: String, lacking: Permissions = []) {
+        self.lacking = lacking
         self.kind = kind
         self.message = message
     }
 
     public var description: String { message }
 
-    static let needsPermission = ServiceError(.needsPermission, "This needs a password; log in first")
+    static func needs(_ lacking: Permissions) -> ServiceError {
+        ServiceError(.needsPermission, "This needs a password; log in first", lacking: lacking)
+    }
+
     static let noSuchSong = ServiceError(.notFound, "No such song")
     static let noSuchFolder = ServiceError(.notFound, "No such directory")
 }
 
 // The one place where the errors of the layers below get their kinds. MPD's clients know some of the messages.
 extension ServiceError {
-    init(_ error: any Error) {
+    public init(_ error: any Error) {
         switch error {
         case let error as ServiceError: self = error
         case let error as PlaybackError: self.init(error)

@@ -3,12 +3,14 @@ import Model
 
 /// Chooses and orders the rows of albums. Each order of all albums is kept until the songs change.
 struct AlbumLists: Sendable {
+    static let titleOrder: StaticString = "SELECT id FROM catalog_album ORDER BY title_key, artist, date"
+
     private let byFolder = Derived { connection in
         let rows = try connection.integers(
             "SELECT catalog_part.album FROM album CROSS JOIN catalog_part ON part = id ORDER BY sort_key")
         return RowList(rows.distinct)
     }
-    private let byTitle = RowList.kept("SELECT id FROM catalog_album ORDER BY title_key, artist, date")
+    private let byTitle = RowList.kept(titleOrder)
     private let byArtist = RowList.kept(
         """
         SELECT album.id FROM catalog_artist CROSS JOIN catalog_album AS album ON artist = catalog_artist.id
@@ -73,8 +75,7 @@ struct AlbumLists: Sendable {
         case .compositions(let id):
             return try credited(id) { $0 == .composer }
         case .songs(let filter):
-            let isEverything = filter.conjuncts.allSatisfy { $0 == .base(.root) }
-            return isEverything ? nil : try holdingSongs(filter, on: connection)
+            return filter.isEverything ? nil : try holdingSongs(filter, on: connection)
         }
     }
 

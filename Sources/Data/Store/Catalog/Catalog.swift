@@ -11,6 +11,12 @@ public struct Catalog: Sendable {
     let albumNames = NameList.kept("SELECT id, words, 0 FROM catalog_album")
     let artistLists = ArtistLists()
     private let allTracks = Derived { try TrackPages(genre: nil, on: $0) }
+    private let letterIndexes = LetterIndexes()
+    private let allYears = Derived { connection in
+        try connection.rows("SELECT date / 10000, count(*) FROM catalog_album WHERE date >= 10000 GROUP BY 1") {
+            (year: $0.integer(0), albums: $0.integer(1))
+        }
+    }
     private let allGenres = Derived { try $0.genres() }
 
     public init(songs: SongRepository, groupings: GroupingRepository) {
@@ -102,6 +108,15 @@ public struct Catalog: Sendable {
     /// In order of name.
     public func genres() async throws -> [Genre] {
         try await songs.searchers.read { [allGenres] in try allGenres.value(on: $0) }
+    }
+
+    /// From the earliest, each with the number of its albums.
+    public func years() async throws -> [(year: Int, albums: Int)] {
+        try await songs.searchers.read { [allYears] in try allYears.value(on: $0) }
+    }
+
+    public func letters(of list: LetterIndex.List) async throws -> LetterIndex {
+        try await songs.searchers.read { try letterIndexes.index(of: list, songs: songs.sorted, on: $0) }
     }
 
     /// The songs of each album and artist that the filter names, for testing songs outside the index, as in a queue.

@@ -19,12 +19,14 @@ public actor SongRepository {
     let readers: ReaderPool
     private let origin: Text
     let albumOrder = Derived { try AlbumOrder(on: $0) }
+    let sorted: SortedSongs
     let allIDs = Derived { connection in
         try connection.rows("SELECT song_id FROM song WHERE song_id NOT NULL AND id >= 0") {
             SongID(rawValue: $0.integer(0))
         }
     }
     nonisolated let corrector = Corrector()
+    private let grandTally = Derived { try $0.tally(.everything, by: []) }
     private let totals = Derived { try $0.totals() }
     /// Since the text indexes were last merged.
     var albumsWritten = 0
@@ -40,6 +42,7 @@ public actor SongRepository {
     /// Each write waits until `userData` is synced, so that no power cut leaves the index ahead of it.
     public init(at path: FilePath, origin: Text, following userData: UserData? = nil) throws {
         self.origin = origin
+        sorted = SortedSongs(albumOrder: albumOrder)
         let connection = try Connection(path, isDisposable: true)
         do {
             try Self.prepare(connection, origin: origin)
@@ -85,7 +88,10 @@ public actor SongRepository {
     }
 
     public nonisolated func songs(matching query: SongQuery) -> Listing {
-        Listing(readers: searchers(for: query.filter)) { [albumOrder, corrector] connection in
+        Listing(readers: searchers(for: query.filter)) { [albumOrder, corrector, sorted] connection in
+            if let rows = try sorted.page(for: query, on: connection) {
+                return try SearchCursor(rows: rows, on: connection)
+            }
             var query = query
             query.filter = try corrector.corrected(query.filter, on: connection)
             return try SearchCursor(query, order: albumOrder, on: connection)
@@ -148,8 +154,9 @@ public actor SongRepository {
     }
 
     public nonisolated func tally(_ filter: Filter, by tags: [Tag] = []) async throws -> Tally {
-        try await searchers(for: filter).read { [corrector] in
-            try $0.tally(corrector.corrected(filter, on: $0), by: tags)
+        try await searchers(for: filter).read { [corrector, grandTally] in
+            if filter.isEverything, tags.isEmpty { return try grandTally.value(on: $0) }
+            return try $0.tally(corrector.corrected(filter, on: $0), by: tags)
         }
     }
 

@@ -72,6 +72,14 @@ struct SearchCursor: Cursor {
         reservation = try MemoryReservation(bytes: songs.count * MemoryLayout<Bookmark>.stride)
     }
 
+    /// Lists these songs.
+    init(rows: ArraySlice<Int>, on connection: Connection) throws {
+        matcher = try SongMatcher(.everything)
+        generation = try connection.generation
+        var reader = SongReader(connection)
+        songs = try rows.compactMap { row in try reader.song(withID: row).map { Bookmark($0, id: row) } }[...]
+    }
+
     var isAtEnd: Bool { songs.isEmpty && (albums.isEmpty || position >= window.upperBound) }
 
     mutating func fill(_ batch: inout some Batch, toSize size: Int, on connection: Connection) throws {

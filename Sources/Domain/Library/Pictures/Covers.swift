@@ -4,8 +4,8 @@ import Platform
 import Store
 import Tags
 
-/// The pictures of songs, albums and artists, for every front end. The latest thumbnails are kept, until their files
-/// change, and each is made once however many ask for it.
+/// The pictures of songs, albums and artists, for every front end. Thumbnails are kept until their files change, the
+/// latest also in memory, and each is made once however many ask for it.
 public actor Covers {
     /// An image file or a song's file, as it is now.
     private struct Candidate: Hashable {
@@ -17,6 +17,11 @@ public actor Covers {
     private struct Key: Hashable {
         let candidate: Candidate
         let edge: Thumbnail.Edge
+
+        /// The same in every run.
+        var number: UInt64 {
+            StableHash(("\(edge.rawValue) \(candidate.stamp) " + candidate.file.uri.text).bytes).value
+        }
     }
 
     /// What an entry costs besides its picture.
@@ -26,6 +31,7 @@ public actor Covers {
 
     private let library: Library
     private let finder: CoverFinder
+    private let store: ThumbnailStore
     private let cacheBytes: Int
     /// When the newer is half full it takes the place of the older, so what is in use stays. Empty for no picture.
     private var newer: [Key: [UInt8]] = [:]
@@ -33,7 +39,8 @@ public actor Covers {
     private var newerBytes = 0
     private var underWay: [Key: Task<[UInt8], Never>] = [:]
 
-    public init(library: Library, cacheBytes: Int) {
+    public init(library: Library, cacheBytes: Int, store: ThumbnailStore) {
+        self.store = store
         self.library = library
         self.cacheBytes = cacheBytes
         finder = CoverFinder(library: library)
@@ -164,8 +171,11 @@ public actor Covers {
         if let task = underWay[key] { return await task.value }
         let task = Task {
             defer { underWay[key] = nil }
+            if let stored = await store.jpeg(for: key.number) { return remember(stored, for: key) }
             do throws(TagError) {
-                return remember(try await library.thumbnail(of: key.candidate.file, edge: key.edge).jpeg, for: key)
+                let jpeg = try await library.thumbnail(of: key.candidate.file, edge: key.edge).jpeg
+                if !jpeg.isEmpty { await store.keep(jpeg, for: key.number) }
+                return remember(jpeg, for: key)
             } catch {
                 Log.debug("No cover from \(key.candidate.file.uri): \(error)")
                 return error.isTransient ? [] : remember([], for: key)

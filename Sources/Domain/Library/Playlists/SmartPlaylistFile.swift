@@ -23,6 +23,9 @@ public struct SmartPlaylistFile: Sendable {
         self.tags = tags
     }
 
+    /// The rules as they are written. Nil if they cannot be read.
+    public var text: [UInt8]? { try? content.get() }
+
     /// Its errors name the file.
     public func rules(now: Timestamp) throws -> SmartRules {
         let bytes = try content.mapError { SystemError("Failed to read \(path)", code: $0.code) }.get()

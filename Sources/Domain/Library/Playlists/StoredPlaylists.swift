@@ -3,7 +3,7 @@ import Platform
 import Store
 
 /// The playlists of all users. They live in SQLite, and `PlaylistMirror` keeps the owner's in step with the files of a
-/// playlist folder. The calls by name are MPD's, and mean the owner's playlists.
+/// playlist folder. The calls by name mean the owner's playlists, unless they name another.
 ///
 /// An edit with `ifVersion` throws `PlaylistError.changed`, and does nothing, unless the playlist has that version.
 public actor StoredPlaylists {
@@ -39,10 +39,19 @@ public actor StoredPlaylists {
             && !name.bytes.contains { $0 == "/" || $0.isControl }
     }
 
+    /// The nearest to a name from elsewhere that rondo takes. Later attempts, for a name that is taken, have a number.
+    public static func name(like wish: Text, attempt: Int = 1) -> Text {
+        // Clients take a name with a slash for a path.
+        var name = Text(bytes: wish.asLine(limit: 240).bytes.map { $0 == "/" ? UInt8(ascii: "-") : $0 })
+        if !isValid(name: name) { name = "Playlist" }
+        return attempt == 1 ? name : "\(name) (\(attempt))"
+    }
+
     // MARK: By name
 
-    public func list() throws -> [(name: Text, modified: Timestamp)] {
-        let headers = try mirror?.files() ?? repository.records().filter { $0.playlist.owner == .owner }.map(\.header)
+    public func list(owner: UserID = .owner) throws -> [(name: Text, modified: Timestamp)] {
+        let headers =
+            try mirror(of: owner)?.files() ?? repository.records().filter { $0.playlist.owner == owner }.map(\.header)
         return headers.map { ($0.name, $0.modified) }
     }
 
@@ -52,13 +61,15 @@ public actor StoredPlaylists {
     }
 
     /// Nil if there is no such playlist.
-    public func content(of name: Text, in range: Range<Int> = .everything) throws -> PlaylistContent? {
-        guard Self.isValid(name: name), let state = try state(of: name, owner: .owner) else { return nil }
+    public func content(of name: Text, owner: UserID = .owner, in range: Range<Int> = .everything) throws
+        -> PlaylistContent?
+    {
+        guard Self.isValid(name: name), let state = try state(of: name, owner: owner) else { return nil }
         return locations.content(of: try state.entries(in: range, from: repository))
     }
 
-    public func save(_ songs: [SongURI], as name: Text, mode: SaveMode) throws {
-        try change(name, replacesAll: mode == .replace) { length in
+    public func save(_ songs: [SongURI], as name: Text, mode: SaveMode, owner: UserID = .owner) throws {
+        try change(name, owner: owner, replacesAll: mode == .replace) { length in
             guard (length == nil) == (mode == .create) else { throw length == nil ? PlaylistError.missing : .exists }
             let length = length ?? 0
             return [.replace((mode == .append ? length : 0)..<length, with: locations.entries(for: songs))]
@@ -67,17 +78,20 @@ public actor StoredPlaylists {
 
     /// If it `mayCreate` the playlist, it does so unless there is nothing to add.
     public func insert(
-        _ songs: [SongURI], into name: Text, at position: Int?, ifVersion: Int? = nil, mayCreate: Bool = true
+        _ songs: [SongURI], into name: Text, at position: Int?, owner: UserID = .owner, ifVersion: Int? = nil,
+        mayCreate: Bool = true
     ) throws {
-        try apply([.insert(songs, at: position)], to: name, owner: .owner, ifVersion: ifVersion, mayCreate: mayCreate)
+        try apply([.insert(songs, at: position)], to: name, owner: owner, ifVersion: ifVersion, mayCreate: mayCreate)
     }
 
-    public func remove(_ range: Range<Int>, from name: Text, ifVersion: Int? = nil) throws {
-        try apply([.remove(range)], to: name, owner: .owner, ifVersion: ifVersion)
+    public func remove(_ range: Range<Int>, from name: Text, owner: UserID = .owner, ifVersion: Int? = nil) throws {
+        try apply([.remove(range)], to: name, owner: owner, ifVersion: ifVersion)
     }
 
-    public func move(_ range: Range<Int>, to destination: Int, in name: Text, ifVersion: Int? = nil) throws {
-        try apply([.move(range, to: destination)], to: name, owner: .owner, ifVersion: ifVersion)
+    public func move(
+        _ range: Range<Int>, to destination: Int, in name: Text, owner: UserID = .owner, ifVersion: Int? = nil
+    ) throws {
+        try apply([.move(range, to: destination)], to: name, owner: owner, ifVersion: ifVersion)
     }
 
     public func rename(_ name: Text, to newName: Text, owner: UserID = .owner) throws {

@@ -1,6 +1,6 @@
 import Model
 
-/// A song as an Opus or AAC file. Its size shows only at the end, so it is made and read in order.
+/// A song as an Opus or AAC file, or a stream in any encoding. Its size shows only at the end, so it is made and read in order.
 final class EncodedRendition: Rendition {
     /// Enough to make the round trip to the server cheap. The first bytes do not wait for that.
     private static let batchSize = 32 << 10
@@ -12,8 +12,8 @@ final class EncodedRendition: Rendition {
     private var position = 0
     private var isFinished = false
 
-    init(_ media: MediaFile, range: TimeRange, encoding: Encoding) throws {
-        let decoder = try DecoderRegistry.open(.file(media))
+    init(_ input: AudioInput, range: TimeRange, encoding: Encoding) throws {
+        let decoder = try DecoderRegistry.open(input)
         let settings = EncoderSettings(encoding, for: decoder.format)
         encoder = try Encoder(settings)
         reader = try ConvertingReader(decoder, range: range, as: settings.format)

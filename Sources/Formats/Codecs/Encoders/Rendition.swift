@@ -17,13 +17,22 @@ public enum RenditionPlan: Sendable {
     case wave(TimeRange, duration: Duration)
     case transcode(TimeRange, duration: Duration, Encoding)
 
+    public func open(_ input: AudioInput) throws -> any Rendition {
+        switch (input, self) {
+        case (.file(let media), _): try open(media)
+        case (.stream, .transcode(_, _, let encoding)): try EncodedRendition(input, range: .whole, encoding: encoding)
+        case (.stream, _): throw AudioError("A stream can only be transcoded")
+        }
+    }
+
     public func open(_ media: MediaFile) throws -> any Rendition {
         switch self {
         case .original: try OriginalRendition(media)
         case .wave(let range, let duration): try WaveRendition(media, range: range, duration: duration)
         case .transcode(let range, let duration, let encoding) where encoding.codec == .mp3:
             try MP3Rendition(media, range: range, duration: duration, kilobitsPerSecond: encoding.kilobitsPerSecond)
-        case .transcode(let range, _, let encoding): try EncodedRendition(media, range: range, encoding: encoding)
+        case .transcode(let range, _, let encoding):
+            try EncodedRendition(.file(media), range: range, encoding: encoding)
         }
     }
 }

@@ -18,11 +18,8 @@ public struct NSP {
     public static func parse(_ bytes: [UInt8], now: Timestamp, tags: TagSet = .all) throws(PlaylistFormatError)
         -> SmartRules
     {
-        let text = try Line.all(in: bytes).map(\.bytes).joined(separator: "\n".utf8)
-        let document: JSON
-        do { document = try JSON(parsing: ArraySlice(text)) } catch { throw PlaylistFormatError(error.description) }
         var reader = NSP(now: now, tags: tags)
-        return try reader.rules(in: members(of: document, which: "the file"))
+        return try reader.rules(in: members(of: document(in: bytes), which: "the file"))
     }
 
     private init(now: Timestamp, tags: TagSet) {

@@ -34,9 +34,7 @@ let catalogCommands: [Command] = [
 @EventLoop private func searchAlbums(_ arguments: inout Arguments, _ client: Client) async throws {
     let includesUntitled = try arguments.takeTrailing("untitled")?.flag() ?? false
     let songs = try arguments.takeLibraryQuery(folding: client.preferences.searchFolding)
-    var query = AlbumQuery(
-        .songs(songs.filter), order: try songs.order.map { try AlbumQuery.Order($0.field) },
-        isDescending: songs.order?.isDescending ?? false, window: songs.window)
+    var query = try AlbumQuery(.songs(songs.filter), sortedAs: songs.order, window: songs.window)
     query.includesUntitled = includesUntitled
     try await client.list(albums: query)
 }
@@ -98,7 +96,7 @@ let catalogCommands: [Command] = [
 }
 
 extension Client {
-    fileprivate func list(albums query: AlbumQuery) async throws {
+    func list(albums query: AlbumQuery) async throws {
         let page = try await session.catalog.albums(query)
         reply.field("albums", page.total)
         try await stream(page.items, holding: 1000 * page.items.count) { reply, album in reply.album(album) }
@@ -113,8 +111,16 @@ extension Client {
 }
 
 extension Arguments {
-    fileprivate func refuseMore() throws(Ack) {
+    func refuseMore() throws(Ack) {
         if let extra = remaining.first { throw Ack(.argument, "Unknown argument: \(extra)") }
+    }
+}
+
+extension AlbumQuery {
+    init(_ selection: Selection, sortedAs order: SongOrder?, window: Range<Int>) throws {
+        self.init(
+            selection, order: try order.map { try Order($0.field) }, isDescending: order?.isDescending ?? false,
+            window: window)
     }
 }
 

@@ -21,7 +21,7 @@ let listeningCommands: [Command] = [
             reply.field("time", chapter.start)
         }
     },
-    Command("history", needs: .admin, arity: 0...1) { arguments, client in
+    Command("history", needs: .admin, isPersonal: true, arity: 0...1) { arguments, client in
         let window = try arguments.nextRange().prefix(longestHistory)
         let tags = client.preferences.tags
         try await client.stream(client.session.history.list(window: window)) { reply, entry in
@@ -29,21 +29,21 @@ let listeningCommands: [Command] = [
             reply.field(entry.play.isSkip ? "skipped" : "played", time: entry.play.time)
         }
     },
-    Command("listening", needs: .admin, arity: 1...1) { arguments, client in
+    Command("listening", needs: .admin, isPersonal: true, arity: 1...1) { arguments, client in
         let song = try await client.song(&arguments)
         try client.session.history.announce(song)
         guard let place = try await client.session.bookmarks.placeToResume(in: song) else { return }
         client.reply.field("resumes", true)
         client.reply.field("elapsed", place)
     },
-    Command("listened", needs: .admin, arity: 3...4) { arguments, client in
+    Command("listened", needs: .admin, isPersonal: true, arity: 3...4) { arguments, client in
         let song = try await client.song(&arguments)
         let start = Timestamp(try arguments.next().unsigned(upTo: 1 << 40))
         let heard = try arguments.next().seconds()
         try await client.session.history.report(
             song, startedAt: start, heard: heard, hasMovedOn: arguments.nextIs("skipped"))
     },
-    Command("bookmark", needs: .admin, arity: 2...2) { arguments, client in
+    Command("bookmark", needs: .admin, isPersonal: true, arity: 2...2) { arguments, client in
         let song = try await client.song(&arguments)
         try await client.session.bookmarks.keepPlace(arguments.next().seconds(), in: song)
     },

@@ -10,18 +10,6 @@ let playlistCommands: [Command] = [
     Command("listplaylistfiles", needs: .read) { _, client in
         try await client.list(playlists: client.session.playlists.files().map { ($0.uri.text, $0.modified) })
     },
-    Command("smartplaylists", needs: .read) { _, client in
-        let smart = client.session.smartPlaylists
-        let all = try await smart.readyMade.map { (playlist: $0, fault: String?.none) } + smart.checkedFiles()
-        try await client.stream(all) { reply, entry in
-            let (playlist, fault) = entry
-            reply.field("playlist", playlist.name)
-            reply.field("title", playlist.title)
-            if !playlist.comment.isEmpty { reply.field("comment", playlist.comment) }
-            if playlist.isReadyMade { reply.field("readymade", true) }
-            if let fault { reply.field("error", message: fault) }
-        }
-    },
     Command("listplaylist", needs: .read, arity: 1...2, names: .playlist) { arguments, client in
         try await client.session.playlists.read(arguments.next(), in: arguments.nextRange()) { items in
             try await client.stream(items) { $0.field("file", $1.entry.song.shownURIBytes) }
@@ -39,12 +27,13 @@ let playlistCommands: [Command] = [
         let playlist = Selection.playlist(try arguments.next(), try arguments.nextRange())
         try await client.enqueue(playlist, at: arguments.nextIfPresent())
     },
-    Command("save", needs: .control, arity: 1...2) { arguments, client in
+    Command("save", needs: .control, isPersonal: true, arity: 1...2) { arguments, client in
         let name = try arguments.next()
         let mode: PlaylistSaveMode? = try arguments.nextIfPresent()?.choice(
             orElse: "Unrecognized save mode, expected one of 'create', 'append', 'replace'")
         try await client.session.playlists.save(queueOf: client.room, as: name, mode: mode ?? .create)
     },
+    storedChange("playlistcreate", arity: 1...1) { _, _ in .create },
     storedChange("playlistadd", arity: 2...3) { arguments, _ in try insertion(&arguments) },
     storedChange("searchaddpl", arity: .atLeast(2)) { arguments, preferences in
         let position = try arguments.takeTrailing("position")?.unsigned()
@@ -57,7 +46,7 @@ let playlistCommands: [Command] = [
         let version = try await client.session.playlists.version(of: arguments.next())
         client.reply.field("version", version)
     },
-    Command("playlistedit", needs: .control, arity: 4...5, run: editIfUnchanged),
+    Command("playlistedit", needs: .control, isPersonal: true, arity: 4...5, run: editIfUnchanged),
     storedChange("rename", arity: 2...2) { arguments, _ in .rename(to: try arguments.next()) },
     storedChange("rm", arity: 1...1) { _, _ in .delete },
 ]
@@ -73,7 +62,7 @@ private func storedChange(
     _ name: Text, arity: ClosedRange<Int>,
     parse: @escaping @Sendable (inout Arguments, Preferences) throws -> PlaylistChange
 ) -> Command {
-    Command(name, needs: .control, arity: arity) { arguments, client in
+    Command(name, needs: .control, isPersonal: true, arity: arity) { arguments, client in
         let playlist = try arguments.next()
         try await client.session.playlists.change(playlist, parse(&arguments, client.preferences))
     }

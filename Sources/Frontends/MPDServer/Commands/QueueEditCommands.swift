@@ -15,7 +15,7 @@ let queueEditCommands: [Command] = [
     Command("searchadd", needs: .add, arity: .atLeast(1), edits: true) {
         try await addMatches(&$0, $1, folding: $1.preferences.searchFolding)
     },
-    Command("clear", needs: .player, edits: true) { _, client in try await client.room.control { $0.clear() } },
+    Command("clear", needs: .player, edits: true) { _, client in try await client.room.clear() },
     Command("delete", needs: .player, arity: 1...1, edits: true) { arguments, client in
         let range = try arguments.next().range()
         try await client.room.control { try $0.remove(range) }

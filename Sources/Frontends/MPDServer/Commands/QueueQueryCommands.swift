@@ -52,7 +52,7 @@ private func changedPositions(in queue: RoomQueue, _ arguments: inout Arguments)
 }
 
 extension Client {
-    fileprivate func list(_ positions: some Sequence<Int>, of queue: RoomQueue) async throws {
+    func list(_ positions: some Sequence<Int>, of queue: RoomQueue) async throws {
         try await stream(positions) { [tags = preferences.tags] in $0.entry(queue[$1], at: $1, tags: tags) }
     }
 }

@@ -6,6 +6,12 @@ import Service
 /// rondo's own commands for a library made from any folders, and MPD's mounts on top of them.
 let sourceCommands: [Command] = [
     Command("sources", needs: .read, run: listSources),
+    Command("musicfolder", needs: .read) { _, client in
+        let music = try await client.session.sources.musicFolder()
+        if let folder = music.folder { client.reply.field("folder", folder.text) }
+        client.reply.field("state", music.isOnline ? "online" : "offline" as Text)
+        client.reply.field("songs", music.songs)
+    },
     Command("sourcels", needs: .admin, arity: 0...1) { arguments, client in
         try await client.list(client.session.sources.list(path(arguments.nextIfPresent() ?? "")))
     },

@@ -39,6 +39,11 @@ let statusCommands: [Command] = [
     reply.field("state", Text(state.transport.rawValue))
     reply.field("lastloadedplaylist", state.lastPlaylist)
     if options.autoplay != .off { reply.field("autoplay", Text(options.autoplay.rawValue)) }
+    switch client.room.sleepTime {
+    case .after(let time): reply.field("sleep", time.roundedSeconds)
+    case .endOfSong: reply.field("sleep", "song" as Text)
+    case nil: break
+    }
     if options.crossfadeSeconds > 0 { reply.field("xfade", options.crossfadeSeconds) }
     if let delay = options.mixRampDelay { reply.field("mixrampdelay", real: delay.seconds) }
     if let position = state.current {

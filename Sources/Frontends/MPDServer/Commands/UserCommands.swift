@@ -5,6 +5,11 @@ import Service
 
 /// rondo's own commands for the users of phone apps, the passwords of their devices, and where they scrobble.
 let userCommands: [Command] = [
+    Command("whoami", needs: []) { _, client in
+        client.reply.field("user", client.session.user.name)
+        client.reply.field("owner", client.session.isOwner)
+        for permission in client.session.permissions.names { client.reply.field("permission", permission) }
+    },
     Command("users", needs: .admin) { _, client in
         for (name, devices) in try await client.session.users.list() {
             client.reply.field("user", name)

@@ -12,7 +12,12 @@ struct CommandRoute {
     let server: Server
 
     func answer(_ request: HTTPRequest) async -> HTTPResponse {
-        guard let session = server.service.session(for: request.peer) else {
+        let login: Session?
+        do { login = try await loggedInSession(for: request) } catch {
+            Log.warning("Failed to check a login: \(error)")
+            return HTTPResponse(.internalError, "The server's log says what went wrong")
+        }
+        guard let session = login ?? server.service.session(for: request.peer) else {
             return HTTPResponse(.forbidden, "This address may not connect")
         }
         var headers = Self.plainText
@@ -24,12 +29,20 @@ struct CommandRoute {
             }
             headers["Rondo-Ticket"] = session.ticket
         }
-        let body = HTTPResponse.Body.stream(size: nil) { await run(request, as: session, writingTo: $0) }
+        if login != nil { headers["Rondo-Login"] = "1" }
+        if request.acceptsGzip { headers["Content-Encoding"] = "gzip" }
+        let body = HTTPResponse.Body.stream(size: nil) { try await run(request, as: session, writingTo: $0) }
         return HTTPResponse(headers: headers, body: body)
     }
 
-    private func run(_ request: HTTPRequest, as session: Session, writingTo writer: ResponseWriter) async {
-        let client = Client(server: server, session: session, destination: ResponseDestination(writer))
+    private func loggedInSession(for request: HTTPRequest) async throws -> Session? {
+        guard let token = LoginCookie(of: request).token, let proof = request.header("Rondo-Proof") else { return nil }
+        return try await server.service.session(for: request.peer, browser: token, proof: Text(proof))
+    }
+
+    private func run(_ request: HTTPRequest, as session: Session, writingTo writer: ResponseWriter) async throws {
+        let destination = ResponseDestination(writer, encoder: request.acceptsGzip ? try GzipEncoder() : nil)
+        let client = Client(server: server, session: session, destination: destination)
         client.preferences.namesCures = request.header("Rondo-Needs") != nil
         let list = CommandList(for: client)
         defer { list.discard() }
@@ -40,6 +53,7 @@ struct CommandRoute {
             } catch {
                 if let ack = error as? Ack { client.reply.failure(ack, command: "", index: 0) }
             }
+            destination.isAtEnd = true
             // The browser may have gone already.
             try? await client.flush()
         }
@@ -56,13 +70,22 @@ struct CommandRoute {
 @EventLoop
 private final class ResponseDestination: ReplyDestination {
     private let writer: ResponseWriter
+    private let encoder: GzipEncoder?
     private var unsent: ArraySlice<UInt8> = []
+    /// Whether the next bytes are the last.
+    var isAtEnd = false
 
-    init(_ writer: ResponseWriter) { self.writer = writer }
+    init(_ writer: ResponseWriter, encoder: GzipEncoder?) {
+        self.writer = writer
+        self.encoder = encoder
+    }
 
     var unsentBytes: Int { unsent.count }
 
-    func send(_ bytes: ArraySlice<UInt8>) { if unsent.isEmpty { unsent = bytes } else { unsent += bytes } }
+    func send(_ plain: ArraySlice<UInt8>) {
+        let bytes = encoder?.encode(Array(plain), isLast: isAtEnd)[...] ?? plain
+        if unsent.isEmpty { unsent = bytes } else { unsent += bytes }
+    }
 
     func drain() async throws(ConnectionEnded) {
         do { try await writer.write(unsent) } catch { throw ConnectionEnded() }

@@ -12,21 +12,27 @@ struct EventRoute {
 
     let server: Server
 
-    func answer(_ request: HTTPRequest) -> HTTPResponse {
+    func answer(_ request: HTTPRequest) async -> HTTPResponse {
+        let session: Session
         do {
-            try server.service.session(for: request.peer, ticket: request.argument("ticket")).require(.read)
+            session = try await server.service.listeningSession(
+                for: request.peer, ticket: request.argument("ticket"), browser: LoginCookie(of: request).token)
+            try session.require(.read)
         } catch {
-            return HTTPResponse(.forbidden, error.message)
+            return HTTPResponse(.forbidden, "This needs a password; log in first")
         }
-        return HTTPResponse(headers: ["Content-Type": "text/event-stream"], body: .events { try await send(to: $0) })
+        let room = request.argument("room").map { Text($0) } ?? Rooms.standardName
+        let body = HTTPResponse.Body.events { try await send(to: $0, as: session.user.id, in: room) }
+        return HTTPResponse(headers: ["Content-Type": "text/event-stream"], body: body)
     }
 
-    private func send(to writer: ResponseWriter) async throws {
+    private func send(to writer: ResponseWriter, as user: UserID, in room: Text) async throws {
         // Changes add up while the browser is slow to read, so that it costs no memory.
         var pending: Changes = []
         let (wakeUps, waker) = AsyncStream.makeStream(of: Void.self, bufferingPolicy: .bufferingNewest(1))
-        let subscription = server.changesInStandardRoom.listen { changes in
-            pending.formUnion(changes)
+        let subscription = server.notices.listen { notice in
+            guard notice.room ?? room == room, notice.user ?? user == user else { return }
+            pending.formUnion(notice.changes)
             waker.yield()
         }
         let heartbeats = Task {

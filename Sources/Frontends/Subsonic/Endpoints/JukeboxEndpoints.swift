@@ -25,7 +25,7 @@ let jukeboxEndpoints: [Endpoint] = [
     case "stop": try await room.control { $0.setPaused(true) }
     case "set": try await room.replaceQueue(with: parameters.ids("id", \.song))
     case "add": try await room.append(parameters.ids("id", \.song))
-    case "clear": try await room.control { $0.clear() }
+    case "clear": try await room.clear()
     case "shuffle": try await room.control { try $0.shuffle(0..<$0.queue.count) }
     case "remove":
         let index = try parameters.require("index", parameters.integer)

@@ -101,7 +101,7 @@ private func summary(of playlist: LibraryPlaylist) -> Node {
 @EventLoop private func smartSummaries(for call: Call) async throws -> [Node] {
     let smart = call.session.smartPlaylists
     var summaries: [Node] = []
-    for playlist in try await smart.fromFiles() + [smart.forgotten] {
+    for playlist in try await smart.custom() + [smart.forgotten] {
         var totals = PlaylistTotals(of: [])
         var comment = playlist.comment
         do { totals = try await smart.totals(of: playlist) } catch {

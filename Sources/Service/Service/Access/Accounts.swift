@@ -8,16 +8,18 @@ public final class Accounts {
 
     private nonisolated let rules: AccessRules
     /// The configured passwords, and the owner's. That one does not count as a setting, so it is not in `rules`.
-    private let passwords: AccessRules
+    let passwords: AccessRules
     private let ownerPassword: Text
     let directory: UserDirectory
+    let browsers: BrowserLogins
     private var guesses = PasswordGuesses()
     /// Apart from the others, so that a phone with an old password slows no MPD client beside it.
     private var appGuesses = PasswordGuesses()
     /// By password. Only a right one gets a ticket, so they are few.
     private var tickets: [Text: String] = [:]
 
-    public init(rules: AccessRules, ownerPassword: Text, directory: UserDirectory) {
+    public init(rules: AccessRules, ownerPassword: Text, directory: UserDirectory, browsers: BrowserLogins) {
+        self.browsers = browsers
         self.ownerPassword = ownerPassword
         self.directory = directory
         self.rules = rules
@@ -69,7 +71,7 @@ public final class Accounts {
     }
 
     /// A stand-in for a right password, in addresses that cannot carry a header. It only reads, and ends with the
-    /// server. A cookie would not do: browsers send it to every port of the machine.
+    /// server.
     func ticket(for password: Text) -> String {
         let ticket = tickets[password] ?? String(UInt128.random(in: 0...(.max)), radix: 36)
         tickets[password] = ticket

@@ -9,7 +9,9 @@ public final class Session {
     /// Whose playlists and stickers it sees. That is the owner, unless an app has logged in as another.
     public let user: User
     public private(set) var permissions: Permissions
-    /// Stands for the password that the caller has given, if it has.
+    /// Whether the caller has given one of the configured passwords, or the one in the file owner-password.
+    public internal(set) var hasPassword = false
+    /// Stands for the password that `logIn` was given.
     public private(set) var ticket: String?
 
     let service: Service
@@ -48,13 +50,15 @@ public final class Session {
 
     /// The password's permissions take the place of those that the session had.
     public func logIn(with password: Text) async throws {
+        guard user == .owner else { throw ServiceError(.forbidden, "Another user is logged in; log out first") }
         permissions = try await service.accounts.permissions(forPassword: password, from: peer)
+        hasPassword = true
         ticket = service.accounts.ticket(for: password)
     }
 
     public func stopServer() throws(ServiceError) {
         try require(.admin)
-        guard ticket != nil || peer.isOnThisMachine else {
+        guard hasPassword || peer.isOnThisMachine else {
             throw ServiceError(.needsOwner, "kill needs a password, or a client on the server's machine")
         }
         service.stopper.yield()
@@ -70,17 +74,17 @@ public final class Session {
     /// What to tell this caller of an error that one of its calls, or a value that it was given, has thrown.
     public func explain(_ error: any Error) -> ServiceError {
         let failure = ServiceError(error)
-        return ServiceError(failure.kind, withoutServerFolders(failure.message))
+        return ServiceError(failure.kind, withoutServerFolders(failure.message), lacking: failure.lacking)
     }
 
     public func require(_ needed: Permissions) throws(ServiceError) {
-        guard permissions.contains(needed) else { throw .needsPermission }
+        guard permissions.contains(needed) else { throw .needs(needed.subtracting(permissions)) }
     }
 
     var library: Library { service.library }
 
     /// Under the default settings every guest has `admin`, so that alone does not make an owner.
-    var isOwner: Bool { permissions.contains(.admin) && (peer.isOwner || ticket != nil) }
+    public var isOwner: Bool { permissions.contains(.admin) && (peer.isOwner || hasPassword) }
 
     func requireOwner() throws(ServiceError) {
         guard isOwner else {

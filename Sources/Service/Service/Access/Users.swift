@@ -45,15 +45,23 @@ public struct Users {
 extension Session {
     public var users: Users { Users(session: self) }
 
-    /// For a change to the user's own playlists, stars and the like. A guest acts as the owner, without those rights.
-    func requireOwnData() throws(ServiceError) { try require(user == .owner ? .all : .read) }
+    /// For the user's own stars, plays and the like. A guest acts as the owner, without those rights.
+    func requireOwnData() throws(ServiceError) { try require(forOwnData(asOwner: .all)) }
+
+    /// Whether `requireOwnData` would pass.
+    public var hasOwnData: Bool { permissions.contains(forOwnData(asOwner: .all)) }
+
+    /// What it takes to change the user's own things, where it takes `permission` to change the owner's.
+    public func forOwnData(asOwner permission: Permissions) -> Permissions { user == .owner ? permission : .read }
 }
 
 extension Service {
     /// For an app, which has its user's rights at any address, and none without logging in.
     public func session(for peer: Peer, _ credential: Credential) async throws -> Session {
-        let user = try await accounts.user(provenBy: credential, from: peer)
-        return Session(
-            service: self, peer: peer, permissions: user == .owner ? .all : [.read, .add, .player], user: user)
+        session(for: peer, as: try await accounts.user(provenBy: credential, from: peer))
+    }
+
+    func session(for peer: Peer, as user: User) -> Session {
+        Session(service: self, peer: peer, permissions: user == .owner ? .all : [.read, .add, .player], user: user)
     }
 }

@@ -76,6 +76,21 @@ public struct Discovery {
         return try await session.tracks.tracks(of: songs).compactMap(\.self)
     }
 
+    /// The artist's songs, with those first that the user has played most, loves or has rated best.
+    public func topSongs(of artist: ArtistID, count: Int) async throws -> [Song] {
+        let known = try await session.catalog.artists(ArtistQuery(.ids([artist]), window: 0..<0))
+        guard known.total > 0 else { throw session.missing("artist") }
+        let kinds: [SmartRules.Opinion.Kind] = session.hasOwnData ? [.playCount, .isLoved, .stars] : []
+        // Without a word from the user, the songs that open albums say more than one whole album does.
+        let order =
+            kinds.map { SmartRules.Order.opinion(.init($0), isDescending: true) } + [
+                .song(.tag(.track), isDescending: false)
+            ]
+        let rules = SmartRules(
+            .song(.member(of: .artist(artist))), order: order, limit: .count(min(count, Self.mostSongs)))
+        return try await session.smartSelection.songs(of: rules, playlists: [:], seed: 0)
+    }
+
     /// An app may hold an id that a song had only for a while.
     private func current(_ id: SongID) async throws -> SongID { try await session.tracks.songs([id])[0].id ?? id }
 

@@ -6,6 +6,9 @@ import Tags
 /// Covers and sound of the library's songs, for whoever plays them elsewhere.
 @EventLoop
 public struct Media {
+    /// More than most stations have.
+    private static let stationKilobits = 192
+
     let session: Session
 
     public func song(_ uri: SongURI) async throws -> Song {
@@ -83,6 +86,17 @@ public struct Media {
     public func audio(of song: Song, as encoding: Encoding?, from start: Duration = .zero) async throws -> ByteSource {
         guard let encoding else { return try await original(of: song) }
         return try await sound { try await $0.transcode(song, as: encoding, from: start) }
+    }
+
+    /// A station as MP3, which every browser plays without a length. It takes the right that playing it in a room does,
+    /// unless it is one of the server's stations.
+    public func relay(_ address: SongURI, kilobits limit: Int?) async throws -> ByteSource {
+        let isListed = try await session.stations.all().contains { $0.station.address == address.text }
+        if !isListed { try session.require(.add) }
+        guard address.isStream else { throw ServiceError(.notFound, "This is no station's address") }
+        let stream = try await session.locator.locate(address.text)
+        return try await session.library.transcode(
+            stream: stream, as: Encoding(.mp3, atMost: limit ?? Self.stationKilobits))
     }
 
     private func sound(_ open: (Library) async throws -> ByteSource) async throws -> ByteSource {

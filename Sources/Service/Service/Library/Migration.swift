@@ -86,8 +86,9 @@ public struct Migration {
             try await repository.note(playlist: id, songs: hash, withKey: playlist.key)
             return true
         }
-        let smartNames = try await session.smartPlaylists.fromFiles().map(\.name)
-        for name in (1...).lazy.map({ Self.name(playlist.name, attempt: $0) }) where !smartNames.contains(name) {
+        let smartNames = try await session.smartPlaylists.custom().map(\.name)
+        for name in (1...).lazy.map({ StoredPlaylists.name(like: playlist.name, attempt: $0) })
+        where !smartNames.contains(name) {
             let existing = try await stored.playlist(named: name)
             // The same songs under the same name are the same playlist, perhaps of a run that was interrupted.
             if let existing, try await self.hash(ofPlaylist: existing.id) != hash { continue }
@@ -114,13 +115,6 @@ public struct Migration {
     }
 
     private static func hash(of songs: [Song]) -> Int { songs.reduce(0) { StableHash.of($0, $1.id?.rawValue ?? 0) } }
-
-    /// It must do for a file. Playlists in different folders may have the same name.
-    private nonisolated static func name(_ given: Text, attempt: Int) -> Text {
-        var name = Text(bytes: given.asLine(limit: 240).bytes.map { $0 == "/" ? UInt8(ascii: "-") : $0 })
-        if !StoredPlaylists.isValid(name: name) { name = "Playlist" }
-        return attempt == 1 ? name : "\(name) (\(attempt))"
-    }
 }
 
 extension Session {

@@ -20,6 +20,9 @@ public struct Songs {
 
     public func matching(_ query: SongQuery) throws -> SongListing { try index.songs(matching: query) }
 
+    /// Nil for each that is not in the library.
+    public func named(_ uris: [SongURI]) async throws -> [Song?] { try await index.songs(uris) }
+
     /// How many songs match and how long they play, in groups by the values of `tags`.
     public func tally(_ filter: Filter, by tags: [Tag]) async throws -> SongTally {
         try await index.tally(filter, by: tags)

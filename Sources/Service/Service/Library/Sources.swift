@@ -43,6 +43,16 @@ public struct Sources {
         return statuses
     }
 
+    /// Its path is nil unless the owner asks.
+    public func musicFolder() async throws -> (folder: FilePath?, isOnline: Bool, songs: Int) {
+        try session.require(.read)
+        let root = library.music.root
+        let isOnline = (try? await runBlocking(on: root, atMost: .seconds(1)) { _ = try Folder(root) }) != nil
+        var songs = try await session.songs.tally(.everything, by: []).total.songs
+        for source in library.music.sources { songs -= try await library.songs.count(under: SongURI(source.name)) }
+        return (session.isOwner ? root : nil, isOnline, max(0, songs))
+    }
+
     /// The music folder, which has no name, and each source. Folders are given to callers on the Unix socket.
     public func mounts() throws -> [(name: Text, folder: FilePath?)] {
         try session.require(.read)

@@ -8,6 +8,9 @@ public struct Annotations {
     /// A way to choose and order albums by what the user has done with them.
     public enum Ranking: Sendable { case latestStarred, bestRated, mostPlayed, latestPlayed }
 
+    /// So many songs are looked at first.
+    private static let batchSize = 256
+
     let session: Session
 
     private var repository: AnnotationRepository {
@@ -32,14 +35,40 @@ public struct Annotations {
 
     /// The highest comes first. Albums to which the ranking does not apply are left out.
     public func albums(by ranking: Ranking, window: Range<Int>) async throws -> [Album] {
-        let ids =
-            switch ranking {
-            case .latestStarred: try await repository.starredAlbums()
-            case .bestRated: try await repository.ratedAlbums()
-            case .mostPlayed: try await playedAlbums { $0 + $1.playCount }
-            case .latestPlayed: try await playedAlbums { max($0, Int($1.lastPlayed ?? 0)) }
-            }
-        return try await session.catalog.albums(AlbumQuery(.ids(ids), window: window)).items
+        try await session.catalog.albums(
+            AlbumQuery(.ids(albumIDs(by: ranking, atLeast: window.upperBound)), window: window)
+        ).items
+    }
+
+    /// As far as there are so many.
+    public func albumIDs(by ranking: Ranking, atLeast count: Int) async throws -> [AlbumID] {
+        switch ranking {
+        case .latestStarred: try await repository.starredAlbums()
+        case .bestRated: try await repository.ratedAlbums()
+        case .mostPlayed: try await mostPlayedAlbums()
+        case .latestPlayed: try await latestPlayedAlbums(atLeast: count)
+        }
+    }
+
+    /// Some albums of which nothing has been heard for a year, though they were here. They change daily.
+    public func neglectedAlbums(atMost count: Int) async throws -> [AlbumID] {
+        let catalog = try session.catalog
+        let yearAgo = Timestamp.now - 365 * Timestamp(Timestamp.secondsPerDay)
+        let seed = UInt64(Timestamp.now) / UInt64(Timestamp.secondsPerDay)
+        var random = SeededGenerator(seed: seed)
+        let oncePlayed = try await repository.songs(
+            byHighest: StickerName.lastPlayed, upTo: Int(yearAgo), window: 0..<Self.batchSize)
+        var candidates = try await albums(of: oncePlayed).distinct.shuffled(using: &random)
+        let drawn = try await catalog.albums(AlbumQuery(order: .random(seed: seed), window: 0..<2 * count)).items
+        candidates += drawn.filter { $0.details.added <= yearAgo }.map(\.id)
+
+        var neglected: [AlbumID] = []
+        for id in candidates.distinct.prefix(4 * count) where neglected.count < count {
+            let songs = try await catalog.album(id)?.tracks.compactMap(\.song.id) ?? []
+            let plays = try await of(songs.map(LibraryItem.song)).values.compactMap(\.lastPlayed)
+            if plays.allSatisfy({ $0 <= yearAgo }) { neglected.append(id) }
+        }
+        return neglected
     }
 
     public func setStarred(_ isStarred: Bool, _ items: [LibraryItem]) async throws {
@@ -52,16 +81,31 @@ public struct Annotations {
         try await apply(.rate(rating), to: [item])
     }
 
-    /// `add` works a song into its album's score. The highest score comes first.
-    private func playedAlbums(_ add: (Int, Annotation) -> Int) async throws -> [AlbumID] {
-        let songs = try await repository.playedSongs()
-        let annotations = try await of(songs.map(LibraryItem.song))
+    private func mostPlayedAlbums() async throws -> [AlbumID] {
+        let plays = Array(try await repository.songs(with: StickerName.playCount, in: 1...Int.max))
         var scores: [AlbumID: Int] = [:]
-        for (song, track) in zip(songs, try await session.tracks.find(songs)) {
-            guard let album = track?.album.id, let annotation = annotations[.song(song)] else { continue }
-            scores[album] = add(scores[album] ?? 0, annotation)
+        for (play, track) in zip(plays, try await session.tracks.find(plays.map(\.key))) {
+            // A client may have written any number.
+            if let track { scores[track.album.id, default: 0] += min(play.value, Int(Int32.max)) }
         }
-        return scores.filter { $0.value > 0 }.sorted { ($1.value, $0.key) < ($0.value, $1.key) }.map(\.key)
+        return scores.sorted { ($1.value, $0.key) < ($0.value, $1.key) }.map(\.key)
+    }
+
+    /// Reads no further back than it must.
+    private func latestPlayedAlbums(atLeast count: Int) async throws -> [AlbumID] {
+        var found: [AlbumID] = []
+        var window = 0..<Self.batchSize
+        while found.count < count {
+            let songs = try await repository.songs(byHighest: StickerName.lastPlayed, window: window)
+            if songs.isEmpty { break }
+            found = (found + (try await albums(of: songs))).distinct
+            window = window.upperBound..<2 * window.upperBound
+        }
+        return found
+    }
+
+    private func albums(of songs: [SongID]) async throws -> [AlbumID] {
+        try await session.tracks.find(songs).compactMap { $0?.album.id }
     }
 
     private func apply(_ change: AnnotationRepository.Change, to items: [LibraryItem]) async throws {
@@ -77,7 +121,11 @@ public struct Annotations {
         }
         try await repository.apply(change, to: items, filters: filters)
         if !ids.artists.isEmpty { session.service.artistsVersion += 1 }
-        if !ids.songs.isEmpty || !filters.isEmpty { session.service.events.sendStickers(of: session.user.id) }
+        if ids.songs.isEmpty, filters.isEmpty {
+            session.service.events.send(.ownData(of: session.user.id, .sticker))
+        } else {
+            session.service.events.sendStickers(of: session.user.id)
+        }
     }
 }
 

@@ -25,5 +25,7 @@ struct PlayLog {
 
 extension Broadcaster<Event> {
     /// Those who listen see the owner's stickers, and must not learn when others play something.
-    func sendStickers(of user: UserID) { if user == .owner { send(.stickers) } }
+    func sendStickers(of user: UserID) { send(user == .owner ? .stickers : .ownData(of: user, .sticker)) }
+
+    func sendPlaylists(of user: UserID) { send(user == .owner ? .playlists : .ownData(of: user, .storedPlaylist)) }
 }

@@ -18,6 +18,7 @@ public struct Stations {
         try session.require(.admin)
         try check(station)
         try await repository.add(station)
+        announce()
     }
 
     /// Nil removes it.
@@ -25,11 +26,19 @@ public struct Stations {
         try session.require(.admin)
         if let station { try check(station) }
         guard try await repository.replace(id, with: station) else { throw ServiceError(.notFound, "No such station") }
+        announce()
     }
+
+    private func announce() { session.service.events.send(.ownData(of: nil, .storedPlaylist)) }
 
     /// Apps open these addresses, some of them in a browser.
     private func check(_ station: RadioStation) throws(ServiceError) {
         guard !station.name.isEmpty else { throw ServiceError(.invalid, "A station needs a name") }
+        let isOneLine = [station.name, station.address].allSatisfy { $0.asLine(limit: Text.longestValue) == $0 }
+        guard isOneLine else {
+            throw ServiceError(
+                .invalid, "A station's name and address are one line each, of up to \(Text.longestValue) bytes")
+        }
         guard SongURI(station.address).isStream, station.homePage.isEmpty || SongURI(station.homePage).isStream else {
             throw ServiceError(.invalid, "A station's addresses must begin with http:// or https://")
         }

@@ -11,7 +11,7 @@ struct PlaylistReader {
 
     /// A stored playlist comes before a smart one, and that before a file of that name.
     func read(_ name: Text, in range: Range<Int>, _ body: ([PlaylistItem]) async throws -> Void) async throws {
-        if let stored = try await session.service.playlists.content(of: name, in: range) {
+        if let stored = try await session.service.playlists.content(of: name, owner: session.user.id, in: range) {
             return try await resolve(stored, body)
         }
         if let smart = try await session.smartPlaylists.named(name) {

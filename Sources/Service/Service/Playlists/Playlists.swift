@@ -11,10 +11,10 @@ public enum PlaylistChange: Sendable {
     case remove(Range<Int>)
     case move(Range<Int>, to: Int)
     case rename(to: Text)
-    case delete
+    case create, delete
 }
 
-/// Stored playlists, and those that are read from a file or a URL.
+/// The user's stored playlists, and those that are read from a file or a URL.
 @EventLoop
 public struct Playlists {
     private static let mostPrefetched = 64
@@ -22,11 +22,12 @@ public struct Playlists {
     let session: Session
 
     private var stored: StoredPlaylists { session.service.playlists }
+    private var user: UserID { session.user.id }
 
     /// The smart ones come last.
     public func list() async throws -> [(name: Text, modified: Timestamp)] {
         try session.require(.read)
-        return try await stored.list() + session.smartPlaylists.fromFiles().map { ($0.name, $0.modified) }
+        return try await stored.list(owner: user) + session.smartPlaylists.custom().map { ($0.name, $0.modified) }
     }
 
     /// The playlists that lie among the music. They can be read under their paths, and never changed.
@@ -73,20 +74,20 @@ public struct Playlists {
     /// Changes whenever a position may have come to mean another song.
     public func version(of name: Text) async throws -> Int {
         try session.require(.read)
-        if let playlist = try await stored.playlist(named: name) { return playlist.version }
+        if let playlist = try await stored.playlist(named: name, owner: user) { return playlist.version }
         try await refuseSmart(name)
         throw PlaylistError.missing
     }
 
     /// With `ifVersion`, a change to the entries is refused unless the playlist still has that version.
     public func change(_ name: Text, _ change: PlaylistChange, ifVersion: Int? = nil) async throws {
-        try session.require(.control)
+        try session.requireOwnPlaylists()
         // Smart playlists are looked for only if there is no stored one, which keeps that out of most edits.
         do { try await apply(change, to: name, ifVersion: ifVersion) } catch PlaylistError.missing {
             try await refuseSmart(name)
             throw PlaylistError.missing
         }
-        session.service.events.send(.playlists)
+        session.service.events.sendPlaylists(of: user)
     }
 
     private func apply(_ change: PlaylistChange, to name: Text, ifVersion: Int?) async throws {
@@ -94,18 +95,22 @@ public struct Playlists {
         case .insert(let selection, let position):
             let songs = try await session.entries(in: selection).map(\.song.uri)
             do {
-                try await stored.insert(songs, into: name, at: position, ifVersion: ifVersion, mayCreate: false)
+                try await stored.insert(
+                    songs, into: name, at: position, owner: user, ifVersion: ifVersion, mayCreate: false)
             } catch PlaylistError.missing {
                 try await refuseSmart(name)
-                try await stored.insert(songs, into: name, at: position, ifVersion: ifVersion)
+                try await stored.insert(songs, into: name, at: position, owner: user, ifVersion: ifVersion)
             }
-        case .remove(let range): try await stored.remove(range, from: name, ifVersion: ifVersion)
+        case .remove(let range): try await stored.remove(range, from: name, owner: user, ifVersion: ifVersion)
         case .move(let range, let destination):
-            try await stored.move(range, to: destination, in: name, ifVersion: ifVersion)
+            try await stored.move(range, to: destination, in: name, owner: user, ifVersion: ifVersion)
         case .rename(let newName):
             try await refuseSmart(newName)
-            try await stored.rename(name, to: newName)
-        case .delete: try await stored.delete(name)
+            try await stored.rename(name, to: newName, owner: user)
+        case .create:
+            try await refuseSmart(name)
+            try await stored.save([], as: name, mode: .create, owner: user)
+        case .delete: try await stored.delete(name, owner: user)
         }
     }
 
@@ -115,12 +120,12 @@ public struct Playlists {
     }
 
     public func save(queueOf room: Room, as name: Text, mode: PlaylistSaveMode) async throws {
-        try session.require(.control)
+        try session.requireOwnPlaylists()
         let entries = room.currentState.queue.entries
         try await refuseSmart(name)
         let songs = try await session.library.songsToSave(entries).map(\.uri)
-        try await stored.save(songs, as: name, mode: mode)
-        session.service.events.send(.playlists)
+        try await stored.save(songs, as: name, mode: mode, owner: user)
+        session.service.events.sendPlaylists(of: user)
     }
 
     /// Fetches the playlists at those of the names that are URLs, up to the first that fails. A caller does this before
@@ -144,4 +149,8 @@ public struct Playlists {
             }
         }
     }
+}
+
+extension Session {
+    func requireOwnPlaylists() throws(ServiceError) { try require(forOwnData(asOwner: .control)) }
 }

@@ -12,8 +12,12 @@ final class SmartPlaylistFiles {
     /// The faults that the log has been told of, by file.
     private var faults: [SongURI: String] = [:]
 
-    /// Whether there were any at the last look.
-    private(set) var areInUse = false
+    private var areSomeFiles = false
+    /// Whether the owner had saved any through rondo, at the last look.
+    var areSomeSaved = false
+
+    /// Whether MPD's clients know of any smart playlist.
+    var areInUse: Bool { areSomeFiles || areSomeSaved }
 
     init(library: Library, folder: FilePath?) {
         self.library = library
@@ -33,7 +37,7 @@ final class SmartPlaylistFiles {
         }
         var files = inLibrary
         if let folder { files = try await library.smartPlaylistFiles(in: folder) + files }
-        areInUse = !files.isEmpty
+        areSomeFiles = !files.isEmpty
         if files.isEmpty { return [] }
         let all = try await ThreadPool.computation.run { [files] in
             files.map { file in (file: file, rules: Result { try file.rules(now: .now) }.mapError { ServiceError($0) })

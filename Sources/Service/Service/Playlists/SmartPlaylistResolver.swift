@@ -65,9 +65,11 @@ final class SmartPlaylistResolver {
 
     /// A rule names another playlist as clients do, or by a path. Nil if there is none.
     private func target(of reference: Text, in playlist: SmartPlaylist) async throws -> Target? {
-        if let list = ReadyList(rawValue: reference.string) { return .smart(SmartPlaylists.playlist(list)) }
+        if let builtIn = SmartPlaylist(builtIn: reference) { return .smart(builtIn) }
         if let other = others.first(where: { $0.name == reference }) { return .smart(other) }
-        if let content = try await session.service.playlists.content(of: reference) { return .listed(content) }
+        if let content = try await session.service.playlists.content(of: reference, owner: session.user.id) {
+            return .listed(content)
+        }
         let isInLibrary = playlist.file?.isInLibrary == true
         for path in Self.paths(for: SongURI(reference), from: playlist.file?.path.parent ?? .root) {
             // A bare name may be both at the top of the library and in the playlist folder.
@@ -86,7 +88,7 @@ final class SmartPlaylistResolver {
             return .listed(try await session.library.playlist(at: path, rule: nil))
         }
         guard path.suffix == "m3u", path.parent.isRoot else { return nil }
-        return try await session.service.playlists.content(of: path.stem).map(Target.listed)
+        return try await session.service.playlists.content(of: path.stem, owner: session.user.id).map(Target.listed)
     }
 
     /// What a reference may stand for, with the likeliest first. An absolute path is often one of another machine, so

@@ -119,8 +119,7 @@ public struct UserPlaylists {
         return playlist
     }
 
-    /// Those who listen see only the owner's playlists.
-    private func announce() { if session.user == .owner { session.service.events.send(.playlists) } }
+    private func announce() { session.service.events.sendPlaylists(of: session.user.id) }
 }
 
 extension Session {

@@ -13,6 +13,7 @@ extension Room {
         let entries = try await session.tracks.songs(ids).map { QueueEntry($0) }
         try await edit(needing: [.add, .player]) { state in
             guard entries.count <= state.maximumLength else { throw PlaybackError.queueIsFull }
+            keepUnasked(state)
             let playing = state.currentEntry?.song.uri
             guard let current = state.current, let kept = entries.firstIndex(where: { $0.song.uri == playing }) else {
                 state.clear()

@@ -25,12 +25,10 @@ public struct AnnotationRepository: Sendable {
                 for (id, annotation) in try connection.annotations(ofSongs: ids.songs, user: user) {
                     part[.song(id)] = annotation
                 }
-                for (id, annotation) in try annotations(of: ids.albums.map(\.rawValue), isArtist: false, on: connection)
-                {
+                for (id, annotation) in try annotations(of: ids.albums, isArtist: false, on: connection) {
                     part[.album(AlbumID(rawValue: id))] = annotation
                 }
-                for (id, annotation) in try annotations(of: ids.artists.map(\.rawValue), isArtist: true, on: connection)
-                {
+                for (id, annotation) in try annotations(of: ids.artists, isArtist: true, on: connection) {
                     part[.artist(ArtistID(rawValue: id))] = annotation
                 }
                 return part
@@ -88,6 +86,19 @@ public struct AnnotationRepository: Sendable {
         }
     }
 
+    /// The songs whose sticker of that name is from 1 to `limit`, with the highest first.
+    public func songs(byHighest sticker: Text, upTo limit: Int = .max, window: Range<Int>) async throws -> [SongID] {
+        try await database.read { connection in
+            try connection.rows(
+                """
+                SELECT subject FROM sticker INDEXED BY song_sticker_by_number
+                WHERE type = 'song' AND user = ? AND name = ? AND CAST(value AS INTEGER) BETWEEN 1 AND ?
+                ORDER BY CAST(value AS INTEGER) DESC LIMIT ? OFFSET ?
+                """, user, sticker, limit, window.count, window.lowerBound
+            ) { SongID(rawValue: $0.integer(0)) }
+        }
+    }
+
     /// Those that have a star or a rating.
     public func albumsAndArtists() async throws -> [LibraryItem] {
         try await database.read { connection in
@@ -111,13 +122,15 @@ public struct AnnotationRepository: Sendable {
         }
     }
 
-    private func annotations(of ids: [Int], isArtist: Bool, on connection: Connection) throws -> [(Int, Annotation)] {
+    private func annotations(of ids: [some Identifier], isArtist: Bool, on connection: Connection) throws -> [(
+        Int, Annotation
+    )] {
         if ids.isEmpty { return [] }
         return try connection.rows(
             """
             SELECT own.id, starred, rating FROM json_each(?) AS wanted
             CROSS JOIN catalog_annotation AS own ON (user, is_artist, own.id) = (?, ?, wanted.value)
-            """, Text(ids.description), user, isArtist
+            """, Text(jsonArray: ids), user, isArtist
         ) { row in
             var annotation = Annotation()
             annotation.starred = row.isNull(1) ? nil : row.timestamp(1)

@@ -20,7 +20,8 @@ public struct UserRepository: Sendable {
                 SELECT max(id) FROM (
                     SELECT id FROM user UNION SELECT user FROM sticker UNION SELECT owner FROM playlist
                     UNION SELECT user FROM catalog_annotation UNION SELECT user FROM play
-                    UNION SELECT user FROM bookmark UNION SELECT user FROM saved_queue UNION SELECT ?)
+                    UNION SELECT user FROM bookmark UNION SELECT user FROM saved_queue
+                    UNION SELECT user FROM smart_playlist UNION SELECT ?)
                 """, UserID.owner)
             let id = UserID(rawValue: try connection.next(.user, above: highest))
             try connection.run("INSERT INTO user VALUES (?, ?)", id, name)
@@ -41,6 +42,7 @@ public struct UserRepository: Sendable {
                 "DELETE FROM listen WHERE user = ?",
                 "DELETE FROM bookmark WHERE user = ?",
                 "DELETE FROM saved_queue WHERE user = ?",
+                "DELETE FROM smart_playlist WHERE user = ?",
                 "DELETE FROM user WHERE id = ?",
             ]
             for deletion in deletions { try connection.run(deletion, id) }
