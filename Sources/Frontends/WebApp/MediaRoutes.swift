@@ -62,9 +62,8 @@ struct MediaRoutes {
         let codec = try request.argument("format") { Encoding.Codec(named: $0) }
         let limit = try request.argument("kilobits") { Int($0) }
         let hasWishes = codec != nil || limit != nil
-        let start = try request.argument("start") { Double($0).flatMap(Duration.init(songSeconds:)) } ?? .zero
-        let encoding = hasWishes ? Encoding.choose(for: song, codec: codec, limit: limit, from: start) : nil
-        return HTTPResponse(sending: try await media.audio(of: song, as: encoding, from: start), for: request)
+        let encoding = hasWishes ? Encoding.choose(for: song, codec: codec, limit: limit) : nil
+        return HTTPResponse(sending: try await media.audio(of: song, as: encoding), for: request)
     }
 
     /// A page may load nothing from elsewhere, and a browser plays few of the ways in which stations broadcast.

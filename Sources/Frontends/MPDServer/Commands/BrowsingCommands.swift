@@ -82,6 +82,7 @@ private let mostNeglected = 24
         if let size = song.size { reply.field("size", size) }
         if let bitRate = song.bitRate { reply.field("bitrate", bitRate) }
         reply.field("suffix", song.audioFile.suffix)
+        if song.resumes { reply.field("resumes", true) }
         let gain = song.statedGain.completed(by: song.id.flatMap { measured[$0] } ?? GainLevels())
         if let decibels = gain.track.decibels { reply.field("trackgain", real: decibels) }
         if let decibels = gain.album.decibels { reply.field("albumgain", real: decibels) }

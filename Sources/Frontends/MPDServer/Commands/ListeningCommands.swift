@@ -43,9 +43,11 @@ let listeningCommands: [Command] = [
         try await client.session.history.report(
             song, startedAt: start, heard: heard, hasMovedOn: arguments.nextIs("skipped"))
     },
-    Command("bookmark", needs: .admin, isPersonal: true, arity: 2...2) { arguments, client in
+    Command("bookmark", needs: .admin, isPersonal: true, arity: 2...3) { arguments, client in
         let song = try await client.song(&arguments)
-        try await client.session.bookmarks.keepPlace(arguments.next().seconds(), in: song)
+        let place = try arguments.next().seconds()
+        let age = try arguments.nextIfPresent()?.unsigned()
+        try await client.session.bookmarks.keepPlace(place, in: song, secondsAgo: age)
     },
     Command("similarsongs", needs: .read, arity: 1...2) { arguments, client in
         let (song, count) = try await client.songAndCount(&arguments)

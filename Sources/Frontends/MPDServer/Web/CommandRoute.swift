@@ -17,6 +17,12 @@ struct CommandRoute {
             Log.warning("Failed to check a login: \(error)")
             return HTTPResponse(.internalError, "The server's log says what went wrong")
         }
+        // Its commands must not run as a guest's, who acts as the owner.
+        if login == nil, request.header("Rondo-Proof") != nil {
+            var response = HTTPResponse(.forbidden, "This login has ended")
+            response.headers["Rondo-Login"] = "ended"
+            return response
+        }
         guard let session = login ?? server.service.session(for: request.peer) else {
             return HTTPResponse(.forbidden, "This address may not connect")
         }
@@ -29,7 +35,6 @@ struct CommandRoute {
             }
             headers["Rondo-Ticket"] = session.ticket
         }
-        if login != nil { headers["Rondo-Login"] = "1" }
         if request.acceptsGzip { headers["Content-Encoding"] = "gzip" }
         let body = HTTPResponse.Body.stream(size: nil) { try await run(request, as: session, writingTo: $0) }
         return HTTPResponse(headers: headers, body: body)

@@ -12,8 +12,7 @@ public struct Media {
     let session: Session
 
     public func song(_ uri: SongURI) async throws -> Song {
-        try session.require(.read)
-        guard let song = try await session.library.songs.song(uri) else { throw ServiceError.noSuchSong }
+        guard let song = try await session.songs.named([uri])[0] else { throw ServiceError.noSuchSong }
         return song
     }
 

@@ -20,8 +20,14 @@ public struct Songs {
 
     public func matching(_ query: SongQuery) throws -> SongListing { try index.songs(matching: query) }
 
-    /// Nil for each that is not in the library.
-    public func named(_ uris: [SongURI]) async throws -> [Song?] { try await index.songs(uris) }
+    /// Nil for each that is not in the library. `song://ID` names a song wherever it has moved.
+    public func named(_ uris: [SongURI]) async throws -> [Song?] {
+        var songs = try await index.songs(uris)
+        let byID = uris.indices.compactMap { index in uris[index].songID.map { (index: index, id: $0) } }
+        if byID.isEmpty { return songs }
+        for (entry, song) in zip(byID, try await session.library.songs(withIDs: byID.map(\.id))) { songs[entry.index] = song }
+        return songs
+    }
 
     /// How many songs match and how long they play, in groups by the values of `tags`.
     public func tally(_ filter: Filter, by tags: [Tag]) async throws -> SongTally {
@@ -57,4 +63,12 @@ public struct Songs {
 
     /// The id of the update job that is running.
     public var runningUpdate: Int? { session.service.updater.runningJob }
+}
+
+extension SongURI {
+    fileprivate var songID: SongID? {
+        let scheme = "song://".utf8
+        guard text.bytes.starts(with: scheme) else { return nil }
+        return Int(Text(bytes: text.bytes.dropFirst(scheme.count)).string).map(SongID.init(rawValue:))
+    }
 }

@@ -34,9 +34,15 @@ public struct Bookmarks {
         return try await repository.position(in: id).flatMap(song.placeToResume) ?? .zero
     }
 
-    /// For a player that says where it is. Only a song that resumes keeps that.
-    public func keepPlace(_ elapsed: Duration, in song: Song) async throws {
+    /// For a player that says where it is. Only a song that resumes keeps that. A report that comes late
+    /// gives way to a place that has been stored since.
+    public func keepPlace(_ elapsed: Duration, in song: Song, secondsAgo: Int? = nil) async throws {
         guard song.resumes, let id = song.id else { return }
+        if let secondsAgo, let stored = try await repository.bookmarks().first(where: { $0.song == id }),
+            stored.changed > .now - Timestamp(secondsAgo)
+        {
+            return
+        }
         try await store(song.placeToResume(after: elapsed), in: id)
     }
 
