@@ -1,48 +1,81 @@
-// The MPD protocol, one command list to a request.
+// The MPD protocol, one command list to a request. While the server is away, the downloads answer what they can.
 
-import { recall, remember } from "./storage.js";
+import { forget, recall, remember } from "./storage.js";
 
 /** @typedef {(string | number)[]} Command */
 /** @typedef {[key: string, value: string][]} Reply */
 /** @typedef {Record<string, string>} Fields */
-/** @typedef {(problem: "missing" | "wrong" | "owner") => Promise<string | null>} PasswordPrompt */
+/** @typedef {"missing" | "wrong" | "owner"} PasswordProblem */
+/** @typedef {(problem: PasswordProblem, message: string) => Promise<string | null>} PasswordPrompt */
 
-const WRONG_PASSWORD = 3;
 const NOT_FOUND = 50;
+/** In milliseconds. In a tunnel a request neither fails nor is answered, and the downloads must not wait for it. */
+const PATIENCE = { withDownloads: 2500, without: 20000 };
+/** What a reverse proxy answers for a server that is away. */
+const GATEWAY_ERRORS = [502, 503, 504];
 
 export class Refusal extends Error {
   /**
-   * @param {RegExpMatchArray} ack
-   * @param {string} [needs] What would make the command succeed: "permission", "owner" or "force".
+   * @param {number} code
+   * @param {string} message
+   * @param {{ index?: number, needs?: string, lacks?: string[], done?: Reply[] }} details `needs` is what would make
+   *   the command succeed: "permission", "owner" or "force". `done` has the replies of the commands before it.
    */
-  constructor([, code, index, message], needs) {
-    super(message);
-    this.code = Number(code);
-    this.index = Number(index);
+  constructor(code, message, { index = 0, needs, lacks = [], done = [] } = {}) {
+    const names = lacks.map((name) => `“${name}”`).join(", ");
+    super(names ? `This needs the permission${lacks.length > 1 ? "s" : ""} ${names}.` : message);
+    this.code = code;
+    this.index = index;
     this.needs = needs;
-    this.isAboutPassword = passwordProblem(this) !== null;
+    this.done = done;
+    this.isAboutPassword = needs === "permission" || needs === "owner";
   }
 }
 
 export class Locked extends Error {}
+export class WrongPassword extends Error {}
+export class Unreachable extends Error {
+  constructor() {
+    super("The server does not answer.");
+  }
+}
 
-/** The last password that the server has taken, which a mistyped one must not cost. */
-let accepted = recall("password", "");
-let password = accepted;
-let ticket = "";
+/** Raises "away" and "login". */
+export const server = new EventTarget();
+let isAway = false;
 /** @type {PasswordPrompt} */
 let prompt = async () => null;
-/** @type {Promise<string | null> | null} */
+/** @type {Promise<boolean> | null} */
 let prompting = null;
+
+export const isServerAway = () => isAway;
+
+/** @param {boolean} value */
+export function setServerAway(value) {
+  if (isAway === value) return;
+  isAway = value;
+  server.dispatchEvent(new Event("away"));
+}
+
+export const hasDownloads = () => recall("downloads", []).length > 0;
+
+/** Null for a guest. The password is nowhere: the login is a cookie that no script can read, and this proof of it. */
+export const currentLogin = () => recall("login", /** @type {{ proof: string, user: string } | null} */ (null));
 
 /** @param {PasswordPrompt} newPrompt */
 export function askForPasswordsWith(newPrompt) {
   prompt = newPrompt;
 }
 
-/** @param {string} newPassword */
-export function usePassword(newPassword) {
-  password = newPassword;
+/** @param {string} password */
+export async function logIn(password) {
+  const response = await post("login", { body: password }, PATIENCE.without);
+  const text = (await response.text()).trim();
+  if (!response.ok) throw response.status === 403 ? new WrongPassword(text) : new Error(text);
+  const [whoami] = await sendAs(text, [["whoami"]]);
+  forget("isLoggingOut");
+  remember("login", { proof: text, user: fields(whoami).user });
+  server.dispatchEvent(new Event("login"));
 }
 
 /**
@@ -50,7 +83,7 @@ export function usePassword(newPassword) {
  * @param {string} path
  * @param {Fields} query
  */
-export const address = (path, query = {}) => `${path}?${new URLSearchParams(ticket ? { ...query, ticket } : query)}`;
+export const address = (path, query = {}) => `${path}?${new URLSearchParams(query)}`;
 
 /** @param {string | number} word */
 export const quote = (word) =>
@@ -64,23 +97,19 @@ export const quote = (word) =>
  * @returns {Promise<Reply[]>}
  */
 export async function run(commands) {
-  for (;;) {
-    const used = password;
-    try {
-      return await send(commands);
-    } catch (error) {
-      const problem = error instanceof Refusal && passwordProblem(error);
-      if (!problem) throw error;
-      if (used === password) {
-        if (problem === "wrong") usePassword(used === accepted ? accept("") : accepted);
-        prompting = prompting || prompt(problem).finally(() => (prompting = null));
-      }
-      const given = prompting ? await prompting : password;
-      if (given === null) throw new Locked("This needs a password.");
-      usePassword(given);
-      // The commands before the refused one are done, and must not be done twice.
-      if (/** @type {Refusal} */ (error).index > 0) throw new Error("The password is set. Try that again.");
+  const before = JSON.stringify(currentLogin());
+  try {
+    return await answer(commands);
+  } catch (error) {
+    if (!(error instanceof Refusal && error.isAboutPassword)) throw error;
+    const hasLoggedIn = JSON.stringify(currentLogin()) !== before && currentLogin() !== null;
+    if (!hasLoggedIn) {
+      prompting = prompting || promptUntilRight(error).finally(() => (prompting = null));
+      if (!(await prompting)) throw new Locked(error.message);
     }
+    // The commands before the refused one are done, and must not be done twice. Only the choice of a room is repeated.
+    const room = commands.slice(0, error.index).filter(([name]) => name === "partition");
+    return [...error.done, ...(await run([...room, ...commands.slice(error.index)])).slice(room.length)];
   }
 }
 
@@ -88,10 +117,21 @@ export async function run(commands) {
 export const ask = async (...command) => (await run([command]))[0];
 
 /**
- * For what the user has not asked for: it never brings up the question for a password, and it outlives the page.
+ * For what the user has not asked for: it never brings up the question for a password.
  * @param {Command} command
  */
-export const askUnprompted = async (...command) => (await send([command], { keepalive: true }))[0];
+export const askUnprompted = async (...command) => (await answer([command]))[0];
+
+/**
+ * Asks the server itself, and never for a password.
+ * @param {Command[]} commands
+ * @param {{ patience?: number, keepalive?: boolean }} options
+ * @returns {Promise<Reply[]>}
+ */
+export function send(commands, options = {}) {
+  const login = currentLogin();
+  return sendAs(login && login.proof, commands, options);
+}
 
 /**
  * Null if the server knows no such thing.
@@ -103,6 +143,9 @@ export const unlessMissing = (request) =>
     if (error instanceof Refusal && error.code === NOT_FOUND) return null;
     throw error;
   });
+
+/** @param {string} message */
+export const missing = (message) => new Refusal(NOT_FOUND, message);
 
 /**
  * @param {Reply} reply
@@ -129,36 +172,71 @@ export function records(reply, ...keys) {
 }
 
 /** @param {Refusal} refusal */
-function passwordProblem({ code, needs }) {
-  if (code === WRONG_PASSWORD) return "wrong";
-  if (needs === "permission") return "missing";
-  return needs === "owner" ? "owner" : null;
+async function promptUntilRight(refusal) {
+  let password = await prompt(refusal.needs === "owner" ? "owner" : "missing", refusal.message);
+  while (password !== null) {
+    try {
+      await logIn(password);
+      return true;
+    } catch (error) {
+      if (!(error instanceof WrongPassword)) throw error;
+      password = await prompt("wrong", error.message);
+    }
+  }
+  return false;
 }
 
-/** @param {string} value */
-function accept(value) {
-  if (value !== accepted) remember("password", value);
-  return (accepted = value);
+/** @param {Command[]} commands */
+async function answer(commands) {
+  if (!hasDownloads()) return send(commands);
+  const downloads = await import("../offline/answers.js");
+  if (!downloads.canAnswer(commands)) return send(commands);
+  try {
+    if (!isAway) return await send(commands, { patience: PATIENCE.withDownloads });
+  } catch (error) {
+    if (!(error instanceof Unreachable)) throw error;
+  }
+  return downloads.answer(commands);
 }
 
 /**
+ * @param {string | null} proof
  * @param {Command[]} commands
- * @param {RequestInit} options
+ * @returns {Promise<Reply[]>}
  */
-async function send(commands, options = {}) {
-  const sent = password;
-  const hexadecimal = Array.from(new TextEncoder().encode(password), (byte) => byte.toString(16).padStart(2, "0"));
+async function sendAs(proof, commands, { patience = PATIENCE.without, keepalive = false } = {}) {
   const body = commands.map(([name, ...words]) => [name, ...words.map(quote)].join(" ")).join("\n");
-  const headers = new Headers({ "Rondo-Needs": "1" });
-  if (password) headers.set("Rondo-Password", hexadecimal.join(""));
-  const response = await fetch("commands", { method: "POST", headers, body, ...options }).catch(() => null);
-  if (!response) throw new Error("The server does not answer.");
-  const text = await response.text();
+  const headers = { "Rondo-Needs": "1", ...(proof ? { "Rondo-Proof": proof } : {}) };
+  const response = await post("commands", { headers, body, keepalive }, patience);
+  const text = await response.text().catch(lose);
+  if (response.headers.has("Rondo-Login")) {
+    const login = currentLogin();
+    if (login && login.proof === proof) forget("login");
+    server.dispatchEvent(new Event("login"));
+    throw new Refusal(4, "This login has ended. Log in again.", { needs: "permission" });
+  }
   if (!response.ok) throw new Error(text);
-  const given = response.headers.get("Rondo-Ticket");
-  if (given) accept(sent);
-  if (given || !sent) ticket = given || "";
   return parse(text);
+}
+
+/**
+ * @param {string} path
+ * @param {RequestInit} options
+ * @param {number} patience For the answer to begin.
+ */
+async function post(path, options, patience) {
+  const waiting = new AbortController();
+  const timer = setTimeout(() => waiting.abort(), patience);
+  const response = await fetch(path, { method: "POST", signal: waiting.signal, ...options })
+    .catch(lose)
+    .finally(() => clearTimeout(timer));
+  return GATEWAY_ERRORS.includes(response.status) ? lose() : response;
+}
+
+/** @returns {never} */
+function lose() {
+  setServerAway(true);
+  throw new Unreachable();
 }
 
 /** @param {string} text */
@@ -168,7 +246,12 @@ function parse(text) {
   for (const line of text.split("\n")) {
     if (line === "OK") return replies.slice(0, -1);
     const ack = line.match(/^ACK \[(\d+)@(\d+)\] \{\w*\} (.*)/s);
-    if (ack) throw new Refusal(ack, (text.match(/\nneeds: (\w+)\n$/) || [])[1]);
+    if (ack) {
+      const cure = text.slice(text.lastIndexOf(line) + line.length);
+      const [, needs] = cure.match(/^needs: (\w+)$/m) || [];
+      const lacks = [...cure.matchAll(/^lacks: (\w+)$/gm)].map(([, name]) => name);
+      throw new Refusal(Number(ack[1]), ack[3], { index: Number(ack[2]), needs, lacks, done: replies.slice(0, -1) });
+    }
     const colon = line.indexOf(": ");
     if (line === "list_OK") replies.push([]);
     else replies[replies.length - 1].push([line.slice(0, colon), line.slice(colon + 2)]);

@@ -1,32 +1,81 @@
-// Commands that the page sends of its own accord. They go in order, and nobody is told if they fail.
+// Plays, places, hearts and stars on their way to the server. They wait in the browser for as long as that is away.
+// The server counts none of them twice, so one that may have arrived is simply sent again.
 
-import { askUnprompted, fields } from "./mpd.js";
-
-/** @typedef {import("./mpd.js").Fields | null} Answer */
-
-/** @type {(() => Promise<void>)[]} Each sends a report. */
-const waiting = [];
-let isSending = false;
+import { onChange } from "./events.js";
+import { Refusal, currentLogin, send } from "./mpd.js";
+import { recall, remember } from "./storage.js";
 
 /**
- * Null if the server refuses it or is away.
- * @param {import("./mpd.js").Command} command
- * @returns {Promise<Answer>}
+ * @typedef {object} Report
+ * @property {string} topic A later report on the same takes its place.
+ * @property {string} user
+ * @property {number} time When it was made, in milliseconds.
+ * @property {import("./mpd.js").Command} command
  */
-export function report(...command) {
-  return new Promise((answer) => {
-    waiting.push(() => askUnprompted(...command).then(fields, () => null).then(answer));
-    if (!isSending) sendInTurn();
-  });
+
+/** The server has failed, and may not the next time. */
+const SYSTEM_ERROR = 52;
+/** A place that is older than this, in seconds, must give way to one that another device has stored since. */
+const FRESH_PLACE = 10;
+
+/** Stands in where the browser refuses to store anything. */
+let unstored = /** @type {Report[]} */ ([]);
+let sending = Promise.resolve();
+
+const all = () => recall("reports", unstored);
+
+/** A guest acts as the owner. */
+const currentUser = () => (currentLogin() || { user: "owner" }).user;
+
+/** Those of a user whose login has ended wait for their return. */
+export const waitingReports = () => all().filter(({ user }) => user === currentUser());
+
+/** @param {Report[]} reports */
+function store(reports) {
+  unstored = reports;
+  remember("reports", reports);
 }
 
-async function sendInTurn() {
-  isSending = true;
-  for (let send = waiting.shift(); send; send = waiting.shift()) await send();
-  isSending = false;
+/**
+ * @param {string} topic
+ * @param {import("./mpd.js").Command} command
+ */
+export function report(topic, ...command) {
+  const user = currentUser();
+  const others = all().filter((other) => other.topic !== topic || other.user !== user);
+  store([...others, { topic, user, time: Date.now(), command }]);
+  sendReports();
+}
+
+/** Resolves when all that can be sent now has been. */
+export function sendReports() {
+  sending = sending.then(async () => {
+    for (const waiting of waitingReports()) await deliver(waiting);
+  });
+  sending = sending.catch((error) => console.info("Reports are waiting", error));
+  return sending;
 }
 
 /** For a page that is closing, and will see no more replies. */
-export function sendAllReports() {
-  for (const send of waiting.splice(0)) send();
+export function sendLatestReports() {
+  for (const waiting of waitingReports().slice(-2)) deliver(waiting).catch((error) => console.info("Not sent", error));
 }
+
+/** @param {Report} waiting */
+async function deliver(waiting) {
+  const age = Math.floor((Date.now() - waiting.time) / 1000);
+  const isLatePlace = waiting.command[0] === "bookmark" && age > FRESH_PLACE;
+  try {
+    await send([isLatePlace ? [...waiting.command, age] : waiting.command], { keepalive: true });
+  } catch (error) {
+    const isFinal = error instanceof Refusal && error.code !== SYSTEM_ERROR && waiting.user === currentUser();
+    // Where guests may not even listen, a refusal only means that the login is still to come.
+    if (!isFinal || (error.isAboutPassword && !(await mayRead()))) throw error;
+  }
+  store(all().filter((other) => JSON.stringify(other) !== JSON.stringify(waiting)));
+}
+
+const mayRead = async () =>
+  (await send([["whoami"]]))[0].some(([key, name]) => key === "permission" && name === "read");
+
+onChange(["connected"], sendReports);

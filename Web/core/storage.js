@@ -26,3 +26,12 @@ export function remember(key, value) {
     console.info(`Not stored: ${key}`, error);
   }
 }
+
+/** @param {string} key */
+export function forget(key) {
+  try {
+    localStorage.removeItem(key);
+  } catch (error) {
+    console.info(`Not removed: ${key}`, error);
+  }
+}

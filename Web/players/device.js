@@ -1,16 +1,18 @@
 // Plays in the browser, from a queue of its own, so that the room's music is left alone.
 
 import { announce, onChange } from "../core/events.js";
+import { hasDownloads } from "../core/mpd.js";
 import { addSongs, isStream, similarSongs } from "../core/music.js";
-import { sendAllReports } from "../core/reports.js";
+import { sendLatestReports } from "../core/reports.js";
 import { recall, remember } from "../core/storage.js";
+import { DeviceQueue, LONGEST_QUEUE } from "./device-queue.js";
+import { makeSleepTimer } from "./device-sleep.js";
 import { trackListens } from "./listens.js";
 import { makeSound } from "./sound.js";
 import { NEIGHBOURS, RESTART_SECONDS } from "./types.js";
 
 /** @typedef {import("./types.js").Song} Song */
 
-const LONGEST_QUEUE = 5000;
 /** A shuffle of more songs than this takes runs from all over them, and leaves room in the queue. */
 const SAMPLE = 1000;
 const SAMPLE_RUN = 100;
@@ -20,48 +22,45 @@ const MOST_FAILURES = 10;
 const AUTOPLAY_SONGS = 10;
 const RECENT_SONGS = 200;
 
-let queue = recall("deviceQueue", /** @type {Song[]} */ ([]));
-let { currentID, isShuffled, repeat } = recall("device", {
-  currentID: 0,
-  isShuffled: false,
-  repeat: /** @type {import("./types.js").Repeat} */ ("off"),
-});
+const queue = new DeviceQueue();
+let { repeat = "off" } = recall("device", /** @type {{ repeat?: import("./types.js").Repeat }} */ ({}));
 let autoplay = recall("deviceAutoplay", /** @type {import("./types.js").Autoplay} */ ("off"));
 /** The last entry for which similar songs were asked. */
 let seedID = 0;
-let lastID = Math.max(0, ...queue.map((song) => song.id));
-/** @type {number[]} The ids that this round has played. */
-let played = [];
-/** @type {number[]} The ids that "play next" has put ahead of a shuffle. */
-let promised = [];
-let [error, failures] = ["", 0];
+let error = "";
+let failures = 0;
+/** @type {{ queue: import("./device-queue.js").Snapshot, elapsed: number, isPlaying: boolean } | null} */
+let former = null;
 
+const sleepTimer = makeSleepTimer(() => sound.pause());
 const sound = makeSound({
   onPlay: () => listens.onPlay(),
   onPause: () => listens.bookmark(),
-  onHeard: (seconds) => listens.onHeard(seconds),
+  onHeard(seconds) {
+    listens.onHeard(seconds);
+    sleepTimer.check();
+  },
   onEnd() {
+    const goesOn = sleepTimer.state() !== "song";
     failures = 0;
-    if (repeat === "one") choose(current(), true);
-    else advance(true);
+    if (repeat === "one") choose(queue.current, goesOn);
+    else advance(goesOn);
+    if (!goesOn) sleepTimer.set(null);
   },
   onFailure(song) {
     failures += 1;
-    if (failures < Math.min(queue.length, MOST_FAILURES)) advance(sound.state().isPlaying);
+    if (failures < Math.min(queue.songs.length, MOST_FAILURES)) advance(sound.state().isPlaying);
     else sound.pause();
     error = `“${song.title}” cannot be played here.`;
     announce("playback");
   },
+  onUnreachable: () => skipToDownload().catch((failure) => console.info("No download to go on with", failure)),
 });
 
-const position = () => queue.findIndex((song) => song.id === currentID);
-/** @returns {Song | null} */
-const current = () => queue[position()] || null;
+/** @param {Song | null} song A station has no plays and no place. */
+const listenedURI = (song) => (song && !isStream(song.uri) ? song.uri : "");
 
-/** @param {Song | null} song */
-const uriOf = (song) => (song ? song.uri : "");
-
-const listens = trackListens(uriOf(current()), { elapsed: () => sound.state().elapsed, seek: sound.seek });
+const listens = trackListens(listenedURI(queue.current), { elapsed: () => sound.state().elapsed, seek: sound.seek });
 
 /** @param {number} seconds */
 function seek(seconds) {
@@ -70,52 +69,36 @@ function seek(seconds) {
   announce("playback");
 }
 
-function save() {
-  remember("device", { currentID, isShuffled, repeat });
-  announce("playback");
-}
-
-/** @param {Song[]} songs */
-function setQueue(songs) {
-  queue = songs;
-  remember("deviceQueue", queue);
-  announce("queue", "playback");
-}
-
 /**
  * @param {Song | null} song
  * @param {boolean} plays
  */
 function choose(song, plays, from = 0) {
-  [currentID, error] = [song ? song.id : 0, ""];
-  played = [...played.filter((id) => id !== currentID), currentID];
-  promised = promised.filter((id) => id !== currentID);
-  listens.moveOn(uriOf(song), { isByUser: !sound.isOver(), from });
+  error = "";
+  listens.moveOn(listenedURI(song), { isByUser: !sound.isOver(), from });
   sound.load(song, { plays, from });
-  save();
-}
-
-/** @param {Song[]} songs */
-const anyOf = (songs) => songs[Math.floor(Math.random() * songs.length)];
-
-/** @returns {Song | undefined} Nothing at the end of a round. */
-function pickNext() {
-  const heard = new Set(played);
-  return isShuffled
-    ? queue.find((song) => promised.includes(song.id)) || anyOf(queue.filter((song) => !heard.has(song.id)))
-    : queue[position() + 1];
+  queue.select(song);
 }
 
 /** @param {boolean} plays */
 function advance(plays) {
-  const next = pickNext();
-  if (!next) played = [];
-  choose(next || (isShuffled ? anyOf(queue) : queue[0]) || null, plays && (Boolean(next) || repeat !== "off"));
+  const [next] = queue.aroundCurrent().after;
+  choose(next || queue.beginRound(), plays && (Boolean(next) || repeat !== "off"));
 }
 
-/** @param {Song[]} songs */
-const asEntries = (songs) =>
-  songs.filter((song) => song.duration && !isStream(song.uri)).map((song) => ({ ...song, id: ++lastID }));
+/** While the server is away, the music goes on with what this device has. */
+async function skipToDownload() {
+  if (!hasDownloads()) return;
+  const waiting = queue.current;
+  const isDownloaded = await (await import("../offline/sounds.js")).downloadedSongs();
+  const next = queue.aroundCurrent().after.find(({ uri }) => isDownloaded.has(uri));
+  if (next && waiting === queue.current && sound.state().isStalled) choose(next, true);
+}
+
+function expectNext() {
+  const isLast = repeat === "one" || sleepTimer.state() === "song";
+  sound.expect((!isLast && queue.aroundCurrent().after[0]) || null, !queue.isShuffled);
+}
 
 /** @param {import("./types.js").Collection} songs */
 async function sample(songs) {
@@ -126,22 +109,27 @@ async function sample(songs) {
     { length: SAMPLE / SAMPLE_RUN },
     (_, run) => run * stride + Math.floor(Math.random() * (stride - SAMPLE_RUN)),
   );
-  return (await Promise.all(starts.map((start) => songs.load(start, start + SAMPLE_RUN)))).flatMap(
-    (page) => page.items,
-  );
+  const pages = await Promise.all(starts.map((start) => songs.load(start, start + SAMPLE_RUN)));
+  return pages.flatMap((page) => page.items);
+}
+
+function keepForUndo() {
+  const { elapsed, isPlaying } = sound.state();
+  if (queue.songs.length > 0) former = { queue: queue.snapshot(), elapsed, isPlaying };
 }
 
 /**
  * @param {Song[]} before
  * @param {Song[]} rest Its first song becomes the current one.
- * @param {boolean} plays
+ * @param {{ plays: boolean, shuffles: boolean, from?: number }} how
  */
-function begin(before, rest, plays, from = 0) {
-  const following = asEntries(rest);
+function begin(before, rest, { plays, shuffles, from = 0 }) {
+  const following = queue.asEntries(rest);
   if (!following.length) throw new Error("None of this can be played on this device.");
-  [played, promised, failures] = [[], [], 0];
-  setQueue([...asEntries(before), ...following]);
+  keepForUndo();
+  failures = 0;
   choose(following[0], plays, from);
+  queue.replace([...queue.asEntries(before), ...following], { first: following[0], shuffles });
 }
 
 /**
@@ -151,84 +139,76 @@ function begin(before, rest, plays, from = 0) {
 async function appendSimilar(seed, most) {
   seedID = seed.id;
   const similar = await similarSongs(seed);
-  if (!queue.some(({ id }) => id === seed.id)) return;
-  const recent = new Set(queue.slice(-RECENT_SONGS).map(uriOf));
+  if (!queue.songs.some(({ id }) => id === seed.id)) return;
+  const recent = new Set(queue.songs.slice(-RECENT_SONGS).map(({ uri }) => uri));
   const fresh = similar.filter(({ uri }) => !recent.has(uri));
-  setQueue([...queue, ...asEntries(fresh.length ? fresh : similar).slice(0, most)].slice(-LONGEST_QUEUE));
+  queue.insert(queue.asEntries(fresh.length ? fresh : similar).slice(0, most), false);
 }
 
 /** Adds songs while the last one still plays, since a locked phone may not start again after a silence. */
 function feedQueue() {
-  const song = current();
+  const song = queue.current;
   const isWanted = autoplay === "radio" && repeat === "off" && sound.state().isPlaying;
-  if (!isWanted || !song || song.id === seedID || pickNext()) return;
+  if (!isWanted || !song || isStream(song.uri) || song.id === seedID || queue.aroundCurrent().after.length) return;
   appendSimilar(song, AUTOPLAY_SONGS).catch((failure) => console.info("No similar songs", failure));
 }
 
-/**
- * Goes on from where another player is.
- * @param {import("./types.js").Player} other
- */
-export async function takeOver(other) {
-  const { song, position: at, isPlaying, elapsed } = other.state();
-  const start = Math.max(0, at - NEIGHBOURS);
-  const { items } = await other.queue(start, start + LONGEST_QUEUE);
-  const rest = items.slice(at - start);
-  if (asEntries(rest).length) begin(items.slice(0, at - start), rest, isPlaying, song && song.duration ? elapsed : 0);
-  else if (song) error = "Radio plays only in the room.";
-}
-
-export const silence = sound.pause;
-
-/** For when the user turns to the room. */
+/** For when the user turns to a room. */
 export function setAside() {
   sound.pause();
   listens.suspend();
 }
 
-sound.load(current(), { plays: false, from: listens.firstPlace });
+/** For when the settings of the sound have changed. */
+export const applySettings = sound.applyVolume;
+
+sound.load(queue.current, { plays: false, from: listens.firstPlace });
 // A phone may discard a hidden page without another word.
 document.addEventListener("visibilitychange", listens.bookmark);
 addEventListener("pagehide", () => {
   listens.suspend();
-  sendAllReports();
+  sendLatestReports();
 });
 onChange(["playback"], feedQueue);
+onChange(["playback"], expectNext);
+onChange(["connected"], () => (seedID = 0));
 
 /** @type {import("./types.js").Player} */
 export const device = {
   state: () => ({
     ...sound.state(),
-    song: current(),
-    position: Math.max(0, position()),
-    length: queue.length,
-    isShuffled,
+    song: queue.current,
+    position: Math.max(0, queue.position),
+    length: queue.songs.length,
+    isShuffled: queue.isShuffled,
     repeat,
+    single: repeat === "one" ? "1" : "0",
+    consume: "0",
     autoplay,
+    sleep: sleepTimer.state(),
+    canUndo: former !== null,
     error,
   }),
   toggle() {
     failures = 0;
-    if (!current()) advance(true);
+    if (!queue.current) advance(true);
     else if (sound.state().isPlaying) sound.pause();
     else sound.resume();
   },
   next: () => advance(sound.state().isPlaying),
   previous() {
-    const earlier = isShuffled ? queue.find((song) => song.id === played[played.length - 2]) : queue[position() - 1];
-    if (!earlier || sound.state().elapsed > RESTART_SECONDS) return seek(0);
-    played.pop();
-    return choose(earlier, sound.state().isPlaying);
+    const earlier = queue.aroundCurrent().before.pop();
+    const hasGoneOn = sound.state().elapsed > RESTART_SECONDS && listenedURI(queue.current) !== "";
+    return !earlier || hasGoneOn ? seek(0) : choose(earlier, sound.state().isPlaying);
   },
   seek,
   setVolume: sound.setVolume,
-  setShuffled(value) {
-    [isShuffled, played] = [value, [currentID]];
-    save();
-  },
+  setSleep: sleepTimer.set,
+  setShuffled: (value) => queue.setShuffled(value),
   setRepeat(value) {
     repeat = value;
-    save();
+    remember("device", { ...recall("device", { currentID: 0 }), repeat });
+    announce("playback");
   },
   autoplayModes: ["off", "radio"],
   setAutoplay(value) {
@@ -246,47 +226,66 @@ export const device = {
     const first = shuffles ? Math.floor(Math.random() * items.length) : (from || 0) - start;
     if (from !== undefined && items[first] && items[first].isMissing)
       throw new Error(`“${items[first].title}” is not in the library.`);
-    isShuffled = shuffles;
-    begin(items.slice(0, first), items.slice(first), true);
+    begin(items.slice(0, first), items.slice(first), { plays: true, shuffles });
   },
   async startRadio(song) {
-    const playing = current();
-    const goesOn = playing !== null && playing.uri === song.uri;
-    const [first] = goesOn ? [playing] : asEntries([song]);
-    if (!first) throw new Error("This cannot be played on this device.");
-    [played, promised, failures] = [[first.id], [], 0];
-    isShuffled = false;
+    const playing = queue.current;
+    if (playing && playing.uri === song.uri) {
+      keepForUndo();
+      queue.replace([playing], { first: playing, shuffles: false });
+    } else {
+      begin([], [song], { plays: false, shuffles: false });
+    }
     // The song starts within the tap, and its followers come when they are known.
-    const appending = appendSimilar(first, Infinity);
-    setQueue([first]);
-    if (goesOn) sound.resume();
-    else choose(first, true);
-    save();
+    const appending = appendSimilar(queue.songs[0], Infinity);
+    sound.resume();
     await appending;
+  },
+  async takeOver(other) {
+    const { song, position, isShuffled } = other.state();
+    const start = Math.max(0, position - NEIGHBOURS);
+    const { items } = await other.queue(start, start + LONGEST_QUEUE);
+    if (items.length === 0) return;
+    const { isPlaying, elapsed } = other.state();
+    const how = { plays: isPlaying, shuffles: isShuffled, from: song && song.duration ? elapsed : 0 };
+    begin(items.slice(0, position - start), items.slice(position - start), how);
+  },
+  undo() {
+    const earlier = former;
+    if (!earlier) return;
+    former = null;
+    keepForUndo();
+    const song = earlier.queue.songs.find(({ id }) => id === earlier.queue.currentID) || null;
+    choose(song, earlier.isPlaying, earlier.elapsed);
+    queue.restore(earlier.queue);
   },
   async enqueue(songs, isNext) {
     const { total, items } = await songs.load(0, LONGEST_QUEUE);
-    if (queue.length + total > LONGEST_QUEUE)
+    if (queue.songs.length + total > LONGEST_QUEUE)
       throw new Error(`This device's queue holds ${LONGEST_QUEUE} songs at most.`);
-    const [entries, at] = [asEntries(items), isNext ? position() + 1 : queue.length];
+    const entries = queue.asEntries(items);
     if (!entries.length) throw new Error("None of this can be played on this device.");
-    if (isNext) promised.push(...entries.map((song) => song.id));
-    setQueue([...queue.slice(0, at), ...entries, ...queue.slice(at)]);
+    queue.insert(entries, isNext);
   },
-  queue: async (start, end) => ({ total: queue.length, items: queue.slice(start, end) }),
-  playQueued: (song) => choose(song, true),
-  move(song, to) {
-    const others = queue.filter(({ id }) => id !== song.id);
-    setQueue([...others.slice(0, to), song, ...others.slice(to)]);
+  queue: async (start, end) => ({ total: queue.songs.length, items: queue.songs.slice(start, end) }),
+  async upcoming(start, end) {
+    const { after } = queue.aroundCurrent();
+    return { total: after.length, items: after.slice(start, end) };
   },
+  playQueued(song) {
+    queue.bringForward([song.id]);
+    choose(song, true);
+  },
+  move: (song, to) => queue.move(song, to),
   remove(song) {
-    if (song.id === currentID) advance(sound.state().isPlaying);
-    if (song.id === currentID) choose(null, false);
-    setQueue(queue.filter(({ id }) => id !== song.id));
+    if (song.id === queue.currentID) advance(sound.state().isPlaying);
+    if (song.id === queue.currentID) choose(null, false);
+    queue.remove(song);
   },
   clear() {
-    setQueue([]);
+    keepForUndo();
     choose(null, false);
+    queue.replace([], { first: null, shuffles: queue.isShuffled });
   },
-  save: (playlist) => addSongs(playlist, queue),
+  save: (playlist) => addSongs(playlist, queue.songs),
 };

@@ -1,7 +1,10 @@
 // Tells the server what this device plays: for the history, and for the place in songs that resume.
 
-import { report } from "../core/reports.js";
+import { isOffline } from "../core/events.js";
+import { askUnprompted, fields } from "../core/mpd.js";
+import { report, sendReports } from "../core/reports.js";
 import { recall, remember } from "../core/storage.js";
+import { lastingName } from "./sources.js";
 
 /**
  * One song's turn. It lasts across reloads, so that the server counts its parts as one play.
@@ -11,7 +14,7 @@ import { recall, remember } from "../core/storage.js";
  * @property {number} heard In seconds.
  * @property {number} elapsed Where the song was when this was last saved.
  * @property {boolean} resumes Whether the server keeps a place in the song.
- * @property {number} storedPlace The last that the server is known to have had.
+ * @property {number} storedPlace The last that the server has had, or is about to be told.
  * @property {boolean} isPlaceChosen Whether the user has gone to a place that the server does not have yet.
  */
 
@@ -45,22 +48,24 @@ export function trackListens(firstURI, sound) {
 
   const save = () => remember("deviceListen", listen);
 
-  async function bookmark() {
-    const [own, place] = [listen, sound.elapsed()];
-    own.elapsed = place;
-    save();
+  function bookmark() {
+    const place = sound.elapsed();
+    listen.elapsed = place;
     // A page that has stood still must not undo what another device has stored since.
-    if (!own.resumes || Math.abs(place - own.storedPlace) < SAME_PLACE) return;
-    if (!(await report("bookmark", own.uri, place.toFixed(3)))) return;
-    own.storedPlace = place;
-    own.isPlaceChosen = false;
+    if (listen.resumes && Math.abs(place - listen.storedPlace) >= SAME_PLACE) {
+      report(`place ${listen.uri}`, "bookmark", lastingName(listen.uri), place.toFixed(3));
+      listen.storedPlace = place;
+      listen.isPlaceChosen = false;
+    }
     save();
   }
 
   /** The song is playing already, since a browser lets it start only at a tap. */
   async function goToStoredPlace() {
     const own = listen;
-    const answer = await report("listening", own.uri);
+    if (!isOffline()) await sendReports();
+    // A guest may not ask, and the server may be away.
+    const answer = await askUnprompted("listening", own.uri).then(fields, () => null);
     if (own !== listen || !answer || answer.resumes !== "1") return;
     const place = Number(answer.elapsed);
     const hasMoved = place > 0 && Math.abs(place - own.storedPlace) >= SAME_PLACE;
@@ -74,13 +79,16 @@ export function trackListens(firstURI, sound) {
   function reportSoFar(isSkipped = false) {
     bookmark();
     if (!listen.started) return;
-    report("listened", listen.uri, listen.started, listen.heard.toFixed(3), ...(isSkipped ? ["skipped"] : []));
+    const { uri, started, heard } = listen;
+    const outcome = [started, heard.toFixed(3), ...(isSkipped ? ["skipped"] : [])];
+    report(`play ${started} ${uri}`, "listened", lastingName(uri), ...outcome);
   }
 
   return {
     /** Where the last visit left the first song. */
     firstPlace: listen.elapsed,
     onPlay() {
+      if (!listen.uri) return;
       // During a pause, another device may have gone on with the song.
       if (!hasPlayed || listen.resumes) goToStoredPlace();
       hasPlayed = true;
@@ -101,7 +109,7 @@ export function trackListens(firstURI, sound) {
     suspend: () => reportSoFar(),
     /**
      * Ends the song's turn. Call it before the sound changes.
-     * @param {string} uri Of the next song, or empty.
+     * @param {string} uri Of the next song. Empty for none, and for a station.
      * @param {{ isByUser: boolean, from: number }} how
      */
     moveOn(uri, { isByUser, from }) {

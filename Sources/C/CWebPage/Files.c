@@ -58,112 +58,190 @@ static const unsigned char file_17[] = {
 #embed "../../../Web/index.html"
 };
 static const unsigned char file_18[] = {
-#embed "../../../Web/parts/actions.js"
+#embed "../../../Web/offline/answers.js"
 };
 static const unsigned char file_19[] = {
-#embed "../../../Web/parts/controls.js"
+#embed "../../../Web/offline/covers.js"
 };
 static const unsigned char file_20[] = {
-#embed "../../../Web/parts/dialogs.js"
+#embed "../../../Web/offline/database.js"
 };
 static const unsigned char file_21[] = {
-#embed "../../../Web/parts/favourite.js"
+#embed "../../../Web/offline/describe.js"
 };
 static const unsigned char file_22[] = {
-#embed "../../../Web/parts/hero.js"
+#embed "../../../Web/offline/downloader.js"
 };
 static const unsigned char file_23[] = {
-#embed "../../../Web/parts/icons.js"
+#embed "../../../Web/offline/library.js"
 };
 static const unsigned char file_24[] = {
-#embed "../../../Web/parts/mini-player.js"
+#embed "../../../Web/offline/opinions.js"
 };
 static const unsigned char file_25[] = {
-#embed "../../../Web/parts/navigation.js"
+#embed "../../../Web/offline/queries.js"
 };
 static const unsigned char file_26[] = {
-#embed "../../../Web/parts/ready-made.js"
+#embed "../../../Web/offline/sounds.js"
 };
 static const unsigned char file_27[] = {
-#embed "../../../Web/parts/reordering.js"
+#embed "../../../Web/offline/start.js"
 };
 static const unsigned char file_28[] = {
-#embed "../../../Web/parts/rows.js"
+#embed "../../../Web/offline/updates.js"
 };
 static const unsigned char file_29[] = {
-#embed "../../../Web/parts/timed-lines.js"
+#embed "../../../Web/offline/wishes.js"
 };
 static const unsigned char file_30[] = {
-#embed "../../../Web/parts/transport.js"
+#embed "../../../Web/parts/actions.js"
 };
 static const unsigned char file_31[] = {
-#embed "../../../Web/parts/windowed-list.js"
+#embed "../../../Web/parts/controls.js"
 };
 static const unsigned char file_32[] = {
-#embed "../../../Web/players/active.js"
+#embed "../../../Web/parts/dialogs.js"
 };
 static const unsigned char file_33[] = {
-#embed "../../../Web/players/device.js"
+#embed "../../../Web/parts/download.js"
 };
 static const unsigned char file_34[] = {
-#embed "../../../Web/players/listens.js"
+#embed "../../../Web/parts/favourite.js"
 };
 static const unsigned char file_35[] = {
-#embed "../../../Web/players/room.js"
+#embed "../../../Web/parts/hero.js"
 };
 static const unsigned char file_36[] = {
-#embed "../../../Web/players/sound.js"
+#embed "../../../Web/parts/icons.js"
 };
 static const unsigned char file_37[] = {
-#embed "../../../Web/players/types.js"
+#embed "../../../Web/parts/login.js"
 };
 static const unsigned char file_38[] = {
-#embed "../../../Web/screens/album.js"
+#embed "../../../Web/parts/mini-player.js"
 };
 static const unsigned char file_39[] = {
-#embed "../../../Web/screens/artist.js"
+#embed "../../../Web/parts/navigation.js"
 };
 static const unsigned char file_40[] = {
-#embed "../../../Web/screens/connect-phone.js"
+#embed "../../../Web/parts/qr-code.js"
 };
 static const unsigned char file_41[] = {
-#embed "../../../Web/screens/folder-picker.js"
+#embed "../../../Web/parts/ready-made.js"
 };
 static const unsigned char file_42[] = {
-#embed "../../../Web/screens/library.js"
+#embed "../../../Web/parts/reordering.js"
 };
 static const unsigned char file_43[] = {
-#embed "../../../Web/screens/player.js"
+#embed "../../../Web/parts/rows.js"
 };
 static const unsigned char file_44[] = {
-#embed "../../../Web/screens/playlist.js"
+#embed "../../../Web/parts/timed-lines.js"
 };
 static const unsigned char file_45[] = {
-#embed "../../../Web/screens/search.js"
+#embed "../../../Web/parts/transport.js"
 };
 static const unsigned char file_46[] = {
-#embed "../../../Web/screens/selection.js"
+#embed "../../../Web/parts/windowed-list.js"
 };
 static const unsigned char file_47[] = {
-#embed "../../../Web/screens/song-text.js"
+#embed "../../../Web/players/active.js"
 };
 static const unsigned char file_48[] = {
-#embed "../../../Web/screens/source-cards.js"
+#embed "../../../Web/players/device-queue.js"
 };
 static const unsigned char file_49[] = {
-#embed "../../../Web/screens/sync.js"
+#embed "../../../Web/players/device-sleep.js"
 };
 static const unsigned char file_50[] = {
-#embed "../../../Web/styles/base.css"
+#embed "../../../Web/players/device.js"
 };
 static const unsigned char file_51[] = {
-#embed "../../../Web/styles/dialogs.css"
+#embed "../../../Web/players/gapless.js"
 };
 static const unsigned char file_52[] = {
-#embed "../../../Web/styles/lists.css"
+#embed "../../../Web/players/listens.js"
 };
 static const unsigned char file_53[] = {
+#embed "../../../Web/players/next-song.js"
+};
+static const unsigned char file_54[] = {
+#embed "../../../Web/players/quality.js"
+};
+static const unsigned char file_55[] = {
+#embed "../../../Web/players/room.js"
+};
+static const unsigned char file_56[] = {
+#embed "../../../Web/players/sound.js"
+};
+static const unsigned char file_57[] = {
+#embed "../../../Web/players/sources.js"
+};
+static const unsigned char file_58[] = {
+#embed "../../../Web/players/types.js"
+};
+static const unsigned char file_59[] = {
+#embed "../../../Web/screens/account.js"
+};
+static const unsigned char file_60[] = {
+#embed "../../../Web/screens/album.js"
+};
+static const unsigned char file_61[] = {
+#embed "../../../Web/screens/artist.js"
+};
+static const unsigned char file_62[] = {
+#embed "../../../Web/screens/connect-phone.js"
+};
+static const unsigned char file_63[] = {
+#embed "../../../Web/screens/downloads.js"
+};
+static const unsigned char file_64[] = {
+#embed "../../../Web/screens/folder-picker.js"
+};
+static const unsigned char file_65[] = {
+#embed "../../../Web/screens/library.js"
+};
+static const unsigned char file_66[] = {
+#embed "../../../Web/screens/player.js"
+};
+static const unsigned char file_67[] = {
+#embed "../../../Web/screens/playlist.js"
+};
+static const unsigned char file_68[] = {
+#embed "../../../Web/screens/search.js"
+};
+static const unsigned char file_69[] = {
+#embed "../../../Web/screens/secure-page.js"
+};
+static const unsigned char file_70[] = {
+#embed "../../../Web/screens/selection.js"
+};
+static const unsigned char file_71[] = {
+#embed "../../../Web/screens/song-text.js"
+};
+static const unsigned char file_72[] = {
+#embed "../../../Web/screens/source-cards.js"
+};
+static const unsigned char file_73[] = {
+#embed "../../../Web/screens/sync.js"
+};
+static const unsigned char file_74[] = {
+#embed "../../../Web/styles/base.css"
+};
+static const unsigned char file_75[] = {
+#embed "../../../Web/styles/dialogs.css"
+};
+static const unsigned char file_76[] = {
+#embed "../../../Web/styles/lists.css"
+};
+static const unsigned char file_77[] = {
+#embed "../../../Web/styles/offline.css"
+};
+static const unsigned char file_78[] = {
 #embed "../../../Web/styles/player.css"
+};
+static const unsigned char file_79[] = {
+#embed "../../../Web/worker.js"
 };
 
 static const PageFile files[] = {
@@ -185,43 +263,69 @@ static const PageFile files[] = {
     {"icon-512.png", file_15, sizeof file_15},
     {"icon.svg", file_16, sizeof file_16},
     {"index.html", file_17, sizeof file_17},
-    {"parts/actions.js", file_18, sizeof file_18},
-    {"parts/controls.js", file_19, sizeof file_19},
-    {"parts/dialogs.js", file_20, sizeof file_20},
-    {"parts/favourite.js", file_21, sizeof file_21},
-    {"parts/hero.js", file_22, sizeof file_22},
-    {"parts/icons.js", file_23, sizeof file_23},
-    {"parts/mini-player.js", file_24, sizeof file_24},
-    {"parts/navigation.js", file_25, sizeof file_25},
-    {"parts/ready-made.js", file_26, sizeof file_26},
-    {"parts/reordering.js", file_27, sizeof file_27},
-    {"parts/rows.js", file_28, sizeof file_28},
-    {"parts/timed-lines.js", file_29, sizeof file_29},
-    {"parts/transport.js", file_30, sizeof file_30},
-    {"parts/windowed-list.js", file_31, sizeof file_31},
-    {"players/active.js", file_32, sizeof file_32},
-    {"players/device.js", file_33, sizeof file_33},
-    {"players/listens.js", file_34, sizeof file_34},
-    {"players/room.js", file_35, sizeof file_35},
-    {"players/sound.js", file_36, sizeof file_36},
-    {"players/types.js", file_37, sizeof file_37},
-    {"screens/album.js", file_38, sizeof file_38},
-    {"screens/artist.js", file_39, sizeof file_39},
-    {"screens/connect-phone.js", file_40, sizeof file_40},
-    {"screens/folder-picker.js", file_41, sizeof file_41},
-    {"screens/library.js", file_42, sizeof file_42},
-    {"screens/player.js", file_43, sizeof file_43},
-    {"screens/playlist.js", file_44, sizeof file_44},
-    {"screens/search.js", file_45, sizeof file_45},
-    {"screens/selection.js", file_46, sizeof file_46},
-    {"screens/song-text.js", file_47, sizeof file_47},
-    {"screens/source-cards.js", file_48, sizeof file_48},
-    {"screens/sync.js", file_49, sizeof file_49},
-    {"styles/base.css", file_50, sizeof file_50},
-    {"styles/dialogs.css", file_51, sizeof file_51},
-    {"styles/lists.css", file_52, sizeof file_52},
-    {"styles/player.css", file_53, sizeof file_53},
+    {"offline/answers.js", file_18, sizeof file_18},
+    {"offline/covers.js", file_19, sizeof file_19},
+    {"offline/database.js", file_20, sizeof file_20},
+    {"offline/describe.js", file_21, sizeof file_21},
+    {"offline/downloader.js", file_22, sizeof file_22},
+    {"offline/library.js", file_23, sizeof file_23},
+    {"offline/opinions.js", file_24, sizeof file_24},
+    {"offline/queries.js", file_25, sizeof file_25},
+    {"offline/sounds.js", file_26, sizeof file_26},
+    {"offline/start.js", file_27, sizeof file_27},
+    {"offline/updates.js", file_28, sizeof file_28},
+    {"offline/wishes.js", file_29, sizeof file_29},
+    {"parts/actions.js", file_30, sizeof file_30},
+    {"parts/controls.js", file_31, sizeof file_31},
+    {"parts/dialogs.js", file_32, sizeof file_32},
+    {"parts/download.js", file_33, sizeof file_33},
+    {"parts/favourite.js", file_34, sizeof file_34},
+    {"parts/hero.js", file_35, sizeof file_35},
+    {"parts/icons.js", file_36, sizeof file_36},
+    {"parts/login.js", file_37, sizeof file_37},
+    {"parts/mini-player.js", file_38, sizeof file_38},
+    {"parts/navigation.js", file_39, sizeof file_39},
+    {"parts/qr-code.js", file_40, sizeof file_40},
+    {"parts/ready-made.js", file_41, sizeof file_41},
+    {"parts/reordering.js", file_42, sizeof file_42},
+    {"parts/rows.js", file_43, sizeof file_43},
+    {"parts/timed-lines.js", file_44, sizeof file_44},
+    {"parts/transport.js", file_45, sizeof file_45},
+    {"parts/windowed-list.js", file_46, sizeof file_46},
+    {"players/active.js", file_47, sizeof file_47},
+    {"players/device-queue.js", file_48, sizeof file_48},
+    {"players/device-sleep.js", file_49, sizeof file_49},
+    {"players/device.js", file_50, sizeof file_50},
+    {"players/gapless.js", file_51, sizeof file_51},
+    {"players/listens.js", file_52, sizeof file_52},
+    {"players/next-song.js", file_53, sizeof file_53},
+    {"players/quality.js", file_54, sizeof file_54},
+    {"players/room.js", file_55, sizeof file_55},
+    {"players/sound.js", file_56, sizeof file_56},
+    {"players/sources.js", file_57, sizeof file_57},
+    {"players/types.js", file_58, sizeof file_58},
+    {"screens/account.js", file_59, sizeof file_59},
+    {"screens/album.js", file_60, sizeof file_60},
+    {"screens/artist.js", file_61, sizeof file_61},
+    {"screens/connect-phone.js", file_62, sizeof file_62},
+    {"screens/downloads.js", file_63, sizeof file_63},
+    {"screens/folder-picker.js", file_64, sizeof file_64},
+    {"screens/library.js", file_65, sizeof file_65},
+    {"screens/player.js", file_66, sizeof file_66},
+    {"screens/playlist.js", file_67, sizeof file_67},
+    {"screens/search.js", file_68, sizeof file_68},
+    {"screens/secure-page.js", file_69, sizeof file_69},
+    {"screens/selection.js", file_70, sizeof file_70},
+    {"screens/song-text.js", file_71, sizeof file_71},
+    {"screens/source-cards.js", file_72, sizeof file_72},
+    {"screens/sync.js", file_73, sizeof file_73},
+    {"styles/base.css", file_74, sizeof file_74},
+    {"styles/dialogs.css", file_75, sizeof file_75},
+    {"styles/lists.css", file_76, sizeof file_76},
+    {"styles/offline.css", file_77, sizeof file_77},
+    {"styles/player.css", file_78, sizeof file_78},
+    {"worker.js", file_79, sizeof file_79},
 };
 
 const PageFile *const rondo_page_files = files;
-const size_t rondo_page_file_count = 54;
+const size_t rondo_page_file_count = 80;
