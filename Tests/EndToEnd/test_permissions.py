@@ -7,25 +7,26 @@ from harness.client import Ack
 
 # MPD 0.24's permissions, and rondo's for its own commands. This list is kept apart from the command table.
 NEEDS = {
-    "": "binarylimit close commands notcommands password ping protocol stringnormalization tagtypes",
+    "": "binarylimit close commands notcommands password ping protocol stringnormalization tagtypes whoami",
     "read": """albumart channels count currentsong decoders find getfingerprint getvol idle list listall listallinfo
         listfiles listmounts listneighbors listpartitions listplaylist listplaylistinfo listplaylists lsinfo outputs
         partition playlist playlistfind playlistid playlistinfo playlistlength playlistsearch plchanges plchangesposid
         readcomments readmessages readpicture replay_gain_status search searchcount searchplaylist stats status
         subscribe unsubscribe urlhandlers sources searchalbums listplaylistfiles playlistversion
         searchall albuminfo trackinfo listartists searchartists artistinfo artistalbums
-        smartplaylists lyrics chapters similarsongs soundalike analysis""",
+        smartplaylists lyrics chapters similarsongs soundalike analysis listalbums genres years letters topsongs
+        songdetails opinions bookmarks mixes smartrules smartpreview stations upcoming undoable musicfolder""",
     "add": "add addid addtagid cleartagid findadd load rangeid searchadd",
     "player": """clear clearerror consume crossfade delete deleteid mixrampdb mixrampdelay move moveid next pause play
         playid previous prio prioid random repeat replay_gain_mode seek seekcur seekid setvol shuffle single stop swap
-        swapid volume autoplay""",
+        swapid volume autoplay keepqueue restorequeue sleep""",
     "control": """playlistadd playlistclear playlistdelete playlistedit playlistmove rename rescan rm save searchaddpl
-        sendmessage update""",
+        sendmessage update playlistcreate smartsave smartremove""",
     "admin": """config delpartition disableoutput enableoutput kill mount moveoutput newpartition outputset sticker
         stickernames stickernamestypes stickertypes toggleoutput unmount sourceadd sourceremove sourcebrowse
         sourcels sourcesearch import unimport users useradd userremove userpassword userrevoke
         scrobblers scrobbleradd scrobblerremove history listening listened bookmark analyze migratetrack
-        migrateplaylist migrate""",
+        migrateplaylist migrate love rate stationadd stationedit stationremove""",
 }
 PERMISSION = {command: permission for permission, commands in NEEDS.items() for command in commands.split()}
 SECRET = "xyzzy"

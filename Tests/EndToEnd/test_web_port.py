@@ -1,5 +1,6 @@
 """What the web port gives, and to whom."""
 
+import gzip
 import random
 import socket
 import subprocess
@@ -12,6 +13,8 @@ import pytest
 from harness.server import REPOSITORY
 from harness.songs import decode, ffmpeg, write_song
 from harness.waiting import PATIENCE
+from harness.web import WebServer
+from harness.web import file as served_file
 from mutagen.flac import FLAC, Picture
 
 PAGE = REPOSITORY / "Web"
@@ -43,11 +46,24 @@ def test_every_file_of_the_page_is_served_with_its_protections(start, web):
     start()
     for file in filter(lambda path: path.is_file(), PAGE.rglob("*")):
         response = web(f"/{file.relative_to(PAGE)}")
-        assert response.body == file.read_bytes(), file
+        assert response.body == file.read_bytes() or b"{{version}}" in file.read_bytes(), file
+        assert b"{{version}}" not in response.body, file
         assert response.headers.get("X-Content-Type-Options") == "nosniff"
         assert response.headers.get("Content-Security-Policy").startswith("default-src 'none'; script-src 'self';")
     assert web("/", headers={"If-None-Match": web("/index.html").headers.get("ETag")}).status == 304
     assert web("/../Package.swift").status == 404
+
+
+def test_text_is_compressed_and_a_version_of_the_page_is_kept_for_good(start, web):
+    start()
+    folder = f"v/{web('/version').body.decode().strip()}"
+    assert f'src="{folder}/app.js"'.encode() in web("/").body
+    script = web(f"/{folder}/app.js", headers={"Accept-Encoding": "br, gzip"})
+    assert gzip.decompress(script.body) == (PAGE / "app.js").read_bytes()
+    assert "immutable" in script.headers["Cache-Control"] and web("/").headers["Cache-Control"] == "no-cache"
+    assert web("/v/older/app.js").status == 404
+    long_list = "commands\n" * 200
+    assert gzip.decompress(web("/commands", long_list, {"Accept-Encoding": "gzip"}).body) == web("/commands", long_list).body
 
 
 def test_only_this_machines_names_are_served(start, web):
@@ -198,6 +214,37 @@ def test_covers_are_small_jpeg_files_whatever_the_file_says(server, start, web):
     song.add_picture(picture)
     song.save()
     assert size_of(web("/cover", uri="a.flac", edge=400).body) == "mjpeg,300,300"
+
+
+def test_thumbnails_outlive_a_restart_unless_they_are_damaged_or_their_picture_changes(server, start, web):
+    write_song(server.music / "a.flac")
+    ffmpeg("-f", "lavfi", "-i", "color=red:1000x500", "-frames:v", 1, server.music / "cover.png")
+    start()
+    made = web("/cover", uri="a.flac", edge=128).body
+    [kept] = (server.home / ".local/share/rondo/thumbnails").iterdir()
+    marked = made[:-2] + b"\0" + made[-2:]
+    for content, expected in [(marked, marked), (made[:100], made)]:
+        server.stop()
+        kept.write_bytes(content)
+        start()
+        assert web("/cover", uri="a.flac", edge=128).body == expected
+    ffmpeg("-y", "-f", "lavfi", "-i", "color=red:500x1000", "-frames:v", 1, server.music / "cover.png")
+    assert size_of(web("/cover", uri="a.flac", edge=128).body) == "mjpeg,64,128"
+
+
+def test_a_station_is_relayed_as_mp3_to_whoever_may_play_it(server, start, web):
+    sound = write_song(server.home / "live.ogg", seconds=2).read_bytes()
+    with closing(WebServer()) as stations:
+        listed, other = (stations.add(path, served_file(sound, "audio/ogg")) for path in ("/listed", "/other"))
+        client = start('default_permissions "read"', 'password "secret@admin"')
+        client("password", "secret")
+        client("stationadd", "Listed", listed)
+        response = web("/radio", uri=listed)
+        assert [web("/radio", uri=uri).status for uri in (other, "/etc/hostname")] == [403, 403]
+        assert "/other" not in stations.requests
+    (server.home / "relayed.mp3").write_bytes(response.body)
+    assert response.headers["Content-Type"] == "audio/mpeg"
+    assert len(decode(server.home / "relayed.mp3", "s16le")) == pytest.approx(2 * 48000 * 4, rel=0.05)
 
 
 def test_a_web_port_that_was_asked_for_must_be_free(server, web_port):

@@ -12,7 +12,7 @@ let roomCommands: [Command] = [
         try await client.list(positions, of: state.queue)
     },
     Command("keepqueue", needs: .player) { _, client in try client.room.keepQueue() },
-    Command("restorequeue", needs: [.add, .player], edits: true) { _, client in try await client.room.restoreQueue() },
+    Command("restorequeue", needs: .player, edits: true) { _, client in try await client.room.restoreQueue() },
     Command("undoable", needs: .read) { _, client in client.reply.field("songs", try client.room.restorableSongs) },
     Command("sleep", needs: .player, arity: 1...1) { arguments, client in
         let time: SleepTime? =

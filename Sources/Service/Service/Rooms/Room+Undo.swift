@@ -41,7 +41,7 @@ extension Room {
         let old = former.state
         let entries = try await refreshed(old.queue.entries.elements(in: old.queue.entries.indices))
         let position = old.currentEntry.flatMap { current in entries.firstIndex { $0.id == current.id } }
-        try await edit(needing: [.add, .player]) { state in
+        try await control { state in
             self.former = nil
             keep(state)
             state.clear()
