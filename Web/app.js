@@ -1,146 +1,160 @@
 // Lays out the page, and shows the screen that its address names.
 
-import { fill, h } from "./core/dom.js";
-import { announce, connect, isOffline, onChange } from "./core/events.js";
-import { askForPasswordsWith, usePassword } from "./core/mpd.js";
+import { fill, h, successiveSignals } from "./core/dom.js";
+import { connect, isOffline, onChange } from "./core/events.js";
+import { followAddress, replace, rewrite } from "./core/history.js";
+import { loadAll, loadFullPlayer, loadScreen } from "./core/later.js";
+import { ask, askForPasswordsWith, fields, hasDownloads, logIn } from "./core/mpd.js";
 import { songCount } from "./core/music.js";
-import { LIBRARY, back, noteArrival, replace } from "./core/routes.js";
+import { HOME } from "./core/routes.js";
 import { attempt, button, notice, panel, spinner, toasts } from "./parts/controls.js";
-import { askForPassword } from "./parts/dialogs.js";
-import { miniPlayer } from "./parts/mini-player.js";
+import { askToLogIn } from "./parts/login.js";
 import { navigation } from "./parts/navigation.js";
-import { player } from "./players/active.js";
-import { isUpdating, refreshRoom } from "./players/room.js";
-import { albumScreen } from "./screens/album.js";
-import { artistScreen } from "./screens/artist.js";
-import { libraryScreen } from "./screens/library.js";
-import { playerScreen } from "./screens/player.js";
-import { playlistScreen } from "./screens/playlist.js";
-import { syncScreen } from "./screens/sync.js";
+import { homeScreen } from "./screens/home.js";
 
-const SCREENS = new Map([
-  ["sync", syncScreen],
-  ["library/album", albumScreen],
-  ["library/artist", artistScreen],
-  ["library/playlist", playlistScreen],
-]);
 const PLAYER_LINKS = ["#/player", "#/queue", "#/lyrics", "#/chapters"];
-/** A scan reports its songs only at its end. */
-const SCAN_REFRESH = 3000;
+/** The old screen stays for so long, since most loads are over before a spinner could be seen. */
+const SPINNER_DELAY = 200;
+/** The first screen's covers get the link to themselves for so long. */
+const PRELOAD_DELAY = 1500;
 
-const nav = navigation();
 const main = h("main", { class: "scroller", tabindex: -1 }, spinner());
-const shell = h("div", { class: "shell" }, nav.element, main, miniPlayer());
+const nav = navigation(main);
+const lock = h("main", { class: "lock", hidden: true });
+const miniPlayer = h("section", { class: "mini-player", "aria-label": "Mini-player" });
+const banner = h("p", { class: "banner", role: "status" });
+const shell = h("div", { class: "shell" }, nav.element, main, lock, banner, miniPlayer);
 const overlay = h("div", { class: "overlay" });
-const banner = h("p", { class: "banner", role: "alert" });
 
+const { signal: pageLife } = new AbortController();
+const nextScreenSignal = successiveSignals(pageLife);
+const nextPlayerSignal = successiveSignals(pageLife);
 /** @type {Map<number, number>} By the depth in the history. */
 const scrollPositions = new Map();
-let screen = { depth: -1, hash: "", visit: new AbortController() };
-let playerVisit = new AbortController();
-/** @type {Element | null} A button that has the focus only from a click, and so leaves Space to the player. */
-let clicked = null;
+/** The depth of the screen in `main`, over which the player may lie. Null before the first. */
+let screenDepth = /** @type {number | null} */ (null);
+/** @type {ReturnType<typeof import("./screens/player.js").playerScreen> | null} */
+let fullPlayer = null;
 
-/** @param {string} hash */
-async function showScreen(hash, top = 0) {
-  const [route, search = ""] = hash.slice(2).split("?");
-  const [path, query] = [route.split("/"), new URLSearchParams(search)];
-  screen.visit.abort();
-  const { visit } = (screen = { depth: history.state, hash, visit: new AbortController() });
+/**
+ * @param {string} link
+ * @param {number} top How far it is scrolled.
+ */
+async function showScreen(link, top) {
+  const [route, search = ""] = link.slice(2).split("?");
+  const path = route.split("/");
+  const query = new URLSearchParams(search);
+  const visit = nextScreenSignal();
   nav.mark(path);
-  const content = panel((signal) => (SCREENS.get(route) || libraryScreen)({ path, query, signal }), visit.signal);
-  // The old screen stays for a moment, since most loads are over before a spinner could be seen.
-  const slow = setTimeout(() => visit.signal.aborted || fill(main, content.element), 200);
+  const content = panel(async (signal) => {
+    const screen = route === "home" ? homeScreen : await loadScreen(route);
+    return screen({ path, query, signal });
+  }, visit);
+  const slow = setTimeout(() => visit.aborted || fill(main, content.element), SPINNER_DELAY);
   await content.reload();
   clearTimeout(slow);
-  if (visit.signal.aborted) return;
-  fill(main, content.element);
+  if (visit.aborted) return;
+  if (!content.element.isConnected) fill(main, content.element);
   main.scrollTop = top;
-  if (!shell.inert) main.focus({ preventScroll: true });
+  const field = main.querySelector("[data-takes-focus]");
+  if (!shell.inert) (field instanceof HTMLElement ? field : main).focus({ preventScroll: true });
 }
 
-/** @param {HashChangeEvent | null} event */
-async function route(event) {
-  if (takeOwnerLink() || !location.hash.startsWith("#/")) {
-    const isEmpty = (await songCount()) === 0 && !isUpdating();
-    return replace(isEmpty ? "#/sync" : LIBRARY);
+async function showPlayer() {
+  const { playerScreen } = await loadFullPlayer();
+  if (!PLAYER_LINKS.includes(location.hash)) return;
+  if (!fullPlayer) {
+    fullPlayer = playerScreen(nextPlayerSignal());
+    shell.inert = true;
+    fill(overlay, fullPlayer.element);
+    overlay.classList.add("open");
+    fullPlayer.element.focus();
   }
-  const wasInPlayer = shell.inert;
-  // A search field writes its text into the address without an event.
-  if (!wasInPlayer && event && event.oldURL) screen.hash = new URL(event.oldURL).hash;
-  scrollPositions.set(screen.depth, main.scrollTop);
-  const isNew = noteArrival();
-  const isInPlayer = PLAYER_LINKS.includes(location.hash);
-  playerVisit.abort();
-  playerVisit = new AbortController();
-  shell.inert = isInPlayer;
-  const view = isInPlayer && playerScreen(location.hash.slice(2), playerVisit.signal);
-  fill(overlay, view);
-  overlay.classList.toggle("open", isInPlayer);
-  if (view) return screen.hash ? view.focus() : showScreen(LIBRARY).then(() => view.focus());
-  if (wasInPlayer && screen.hash === location.hash) return main.focus({ preventScroll: true });
-  return showScreen(location.hash, isNew ? 0 : scrollPositions.get(history.state));
+  fullPlayer.show(location.hash.slice(2));
 }
 
-/** The link that the server shows at its start holds the owner's password, which must not stay in the address. */
-function takeOwnerLink() {
+function closePlayer() {
+  nextPlayerSignal();
+  fullPlayer = null;
+  shell.inert = false;
+  overlay.classList.remove("open");
+  fill(overlay);
+}
+
+/**
+ * @param {number} depth
+ * @param {boolean} isNew
+ */
+async function route(depth, isNew) {
+  if (!location.hash.startsWith("#/")) return enter(depth);
+  if (PLAYER_LINKS.includes(location.hash)) {
+    const beneath = screenDepth === null && showScreen(HOME, 0);
+    if (beneath) screenDepth = -1;
+    return Promise.all([beneath, showPlayer()]);
+  }
+  closePlayer();
+  if (!isNew && depth === screenDepth) return main.focus({ preventScroll: true });
+  if (screenDepth !== null) scrollPositions.set(screenDepth, main.scrollTop);
+  screenDepth = depth;
+  return showScreen(location.hash, (!isNew && scrollPositions.get(depth)) || 0);
+}
+
+/**
+ * For an address that names no screen. The one that the server shows at its start holds the owner's password.
+ * @param {number} depth
+ * @returns {Promise<void>}
+ */
+async function enter(depth) {
   const password = new URLSearchParams(location.hash.slice(1)).get("owner");
-  if (!password) return false;
-  usePassword(password);
-  history.replaceState(history.state, "", location.pathname);
-  return true;
+  rewrite(HOME);
+  if (password) await attempt(() => logIn(password))();
+  await route(depth, true);
+  if (main.querySelector(".home.empty") && (await needsMusic()) && location.hash === HOME) replace("#/sync");
 }
 
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  const { key, target } = event;
-  if (
-    !(target instanceof Element) ||
-    event.ctrlKey ||
-    event.metaKey ||
-    event.altKey ||
-    document.querySelector("dialog")
-  )
-    return undefined;
-  if (key === "Tab") clicked = null;
-  if (key === "Escape" && shell.inert) return back(LIBRARY);
-  const search = main.querySelector("input[type=search]");
-  if (key === "/" && search instanceof HTMLElement && target !== search) {
-    event.preventDefault();
-    search.focus();
-  } else if (key === " " && (target === clicked || !target.closest("button, input"))) {
-    event.preventDefault();
-    return player().toggle();
-  }
-  return undefined;
+const needsMusic = async () => !isOffline() && !("updating_db" in fields(await ask("status"))) && !(await songCount());
+
+/** Covers the screen until the user wants another try at logging in. */
+async function showLock() {
+  main.hidden = true;
+  lock.hidden = false;
+  await new Promise((unlock) =>
+    fill(lock, notice("lock", "Locked", "This server asks for a password.", button(null, "Unlock", unlock, "primary"))),
+  );
+  lock.hidden = true;
+  main.hidden = false;
 }
 
-function showLock() {
-  return new Promise((unlock) => {
-    const before = [...main.childNodes];
-    const resume = () => unlock(fill(main, ...before));
-    fill(
-      main,
-      notice("warning", "Locked", "This server asks for a password.", button(null, "Unlock", resume, "primary")),
-    );
-  });
+function showBanner() {
+  const consequence = hasDownloads() ? "Your downloads are shown." : "Reconnecting…";
+  fill(banner, isOffline() && `The server is away. ${consequence}`);
+}
+
+async function startPlayers() {
+  const [{ fillMiniPlayer }, { showSongBeyondPage }, { listenToKeys }] = await Promise.all([
+    import("./parts/mini-player.js"),
+    import("./players/lock-screen.js"),
+    import("./parts/keys.js"),
+  ]);
+  fillMiniPlayer(miniPlayer, pageLife);
+  showSongBeyondPage();
+  listenToKeys();
 }
 
 async function start() {
-  document.body.append(shell, overlay, banner, toasts);
-  onChange(["connection"], () => fill(banner, isOffline() && "Reconnecting…"));
-  askForPasswordsWith(askForPassword);
-  takeOwnerLink();
-  await connect(showLock);
-  addEventListener("hashchange", attempt(route));
-  addEventListener("keydown", attempt(onKey));
-  addEventListener(
-    "pointerdown",
-    ({ target }) => (clicked = target instanceof Element ? target.closest("button") : null),
+  document.body.append(shell, overlay, toasts);
+  onChange(["connection"], showBanner);
+  askForPasswordsWith(askToLogIn);
+  const isOwnerLink = location.hash.startsWith("#owner=");
+  const firstScreen = new Promise((onShown) =>
+    followAddress((depth, isNew) => attempt(() => route(depth, isNew))().then(onShown)),
   );
-  setInterval(() => isUpdating() && !document.hidden && announce("database"), SCAN_REFRESH);
-  await refreshRoom();
-  await route(null);
+  // Any other request would ask for the password that the link is just giving.
+  if (isOwnerLink) await firstScreen;
+  connect(showLock);
+  await Promise.all([firstScreen, startPlayers()]);
+  await import("./offline/start.js");
+  setTimeout(() => loadAll().catch((error) => console.info("Not preloaded", error)), PRELOAD_DELAY);
 }
 
 attempt(start)();

@@ -2,7 +2,6 @@
 
 import { address, ask, fields } from "./mpd.js";
 import { range, songsIn, songsMatching } from "./music.js";
-import { plainPlaylist, recognized, smartPlaylists } from "./playlists.js";
 
 /** @typedef {{ id: string, name: string }} ArtistName */
 /** @typedef {ArtistName & { albums: number, appearances: number, songs: number }} Artist */
@@ -27,8 +26,10 @@ import { plainPlaylist, recognized, smartPlaylists } from "./playlists.js";
  * @property {string} work
  * @property {string} movement
  * @property {string} composer
+ * @property {string} genre
  * @property {ArtistName[]} artists The main artists, then the guests.
  */
+/** @typedef {{ name: string, title: string, comment: string, albumIDs: string[] }} Mix A playlist for today. */
 /** @typedef {import("./mpd.js").Reply} Reply */
 /** @typedef {"albums" | "appearances" | "compositions"} AlbumList */
 
@@ -37,7 +38,7 @@ import { plainPlaylist, recognized, smartPlaylists } from "./playlists.js";
  * @param {Reply} reply
  * @param {string} key
  */
-function linesOfRecords(reply, key) {
+export function linesOfRecords(reply, key) {
   const starts = reply.flatMap(([name], index) => (name === key ? [index] : []));
   return starts.map((start, index) => reply.slice(start, starts[index + 1]));
 }
@@ -55,7 +56,7 @@ const artistsIn = (lines) =>
  * @param {Reply} lines
  * @returns {Album}
  */
-function albumIn(lines) {
+export function albumIn(lines) {
   const { albumid, Album, year = "", albumformat, edition = "", songs, playtime } = fields(lines);
   const artists = artistsIn(lines);
   return {
@@ -76,7 +77,7 @@ function albumIn(lines) {
  * @returns {Track}
  */
 function trackIn(lines) {
-  const { albumdisc, albumtrack, worktitle = "", movementtitle = "", Composer = "" } = fields(lines);
+  const { albumdisc, albumtrack, worktitle = "", movementtitle = "", Composer = "", Genre = "" } = fields(lines);
   return {
     song: songsIn(lines)[0],
     disc: Number(albumdisc) || 1,
@@ -84,6 +85,7 @@ function trackIn(lines) {
     work: worktitle,
     movement: movementtitle,
     composer: Composer,
+    genre: Genre,
     artists: artistsIn(lines),
   };
 }
@@ -92,7 +94,7 @@ function trackIn(lines) {
  * @param {Reply} lines
  * @returns {Artist}
  */
-function artistIn(lines) {
+export function artistIn(lines) {
   const { artistid, artistname, ownalbums, appearances, songs } = fields(lines);
   return {
     id: artistid,
@@ -104,7 +106,7 @@ function artistIn(lines) {
 }
 
 /** @param {Reply} reply */
-const albumPage = (reply) => ({
+export const albumPage = (reply) => ({
   total: Number(fields(reply).albums),
   items: linesOfRecords(reply, "file").map(albumIn),
 });
@@ -115,17 +117,15 @@ function albumWithTracks(reply) {
   return { album: albumIn(album), tracks: tracks.map(trackIn) };
 }
 
-/** @param {string} sort */
-const sortedBy = (sort) => (sort ? ["sort", sort] : []);
-
 /**
- * @param {string} filter
- * @param {string} sort
+ * @param {(string | number)[]} list As the command `listalbums` names and sorts it.
  * @param {number} start
  * @param {number} end
  */
-export const albums = async (filter, sort, start, end) =>
-  albumPage(await ask("searchalbums", filter, ...sortedBy(sort), "window", range(start, end), "untitled", "1"));
+export const listAlbums = (list, start, end) => ["listalbums", ...list, "window", range(start, end)];
+
+/** @param {Parameters<typeof listAlbums>} page */
+export const albums = async (...page) => albumPage(await ask(...listAlbums(...page)));
 
 /**
  * @param {string} id
@@ -136,17 +136,17 @@ export const album = async (id, mostTracks) =>
 
 /**
  * The song's album, with that song as its only track.
- * @param {import("./music.js").Song} song
+ * @param {{ uri: string }} song
  */
 export const albumOf = async (song) => albumWithTracks(await ask("trackinfo", song.uri));
 
 /**
- * @param {string} sort
+ * @param {string[]} list As the command `listartists` names and sorts it.
  * @param {number} start
  * @param {number} end
  */
-export async function artists(sort, start, end) {
-  const reply = await ask("listartists", ...sortedBy(sort), "window", range(start, end));
+export async function artists(list, start, end) {
+  const reply = await ask("listartists", ...list, "window", range(start, end));
   return { total: Number(fields(reply).artists), items: linesOfRecords(reply, "artistid").map(artistIn) };
 }
 
@@ -163,28 +163,21 @@ export const albumsOfArtist = async (id, list, start, end) =>
   albumPage(await ask("artistalbums", id, list, "window", range(start, end)));
 
 /**
- * All that a text finds, each kind with its best first. `topHit` names a kind, and is empty if nothing was found.
- * @param {string} text
- * @param {number} most Of each kind.
+ * Their best loved and most played first.
+ * @param {string} id
+ * @param {number} count
  */
-export async function search(text, most) {
-  const reply = await ask("searchall", text, "window", range(0, most));
-  const { searchedfor = "", tophit = "" } = fields(reply);
-  const hits = linesOfRecords(reply, "hit");
-  /** @param {string} kind */
-  const ofKind = (kind) => hits.filter((lines) => lines[0][1] === kind);
-  const smart = ofKind("playlist").length > 0 ? await smartPlaylists() : [];
-  return {
-    correction: searchedfor,
-    topHit: tophit,
-    artists: ofKind("artist").map(artistIn),
-    albums: ofKind("album").map(albumIn),
-    songs: songsIn(ofKind("song").flat()),
-    playlists: ofKind("playlist")
-      .map(fields)
-      .map((list) => recognized(plainPlaylist(list.playlist, "playlistfile" in list, list["Last-Modified"]), smart)),
-  };
-}
+export const topSongs = async (id, count) => songsIn(await ask("topsongs", id, count));
+
+/**
+ * @param {Reply} reply To `mixes`.
+ * @returns {Mix[]}
+ */
+export const mixesIn = (reply) =>
+  linesOfRecords(reply, "playlist").map((lines) => {
+    const { playlist, title, comment = "" } = fields(lines);
+    return { name: playlist, title, comment, albumIDs: lines.filter(([key]) => key === "albumid").map(([, id]) => id) };
+  });
 
 /** @param {Album} album */
 export const songsOfAlbum = ({ id, title }) => ({ ...songsMatching(title, `(albumid "${id}")`), isAlbum: true });

@@ -27,3 +27,23 @@ export function fill(element, ...children) {
 
 /** @param {Element} element */
 export const scrollerOf = (element) => element.closest(".scroller") || document.documentElement;
+
+export const DESKTOP = matchMedia("(min-width: 800px)");
+const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** @returns {ScrollBehavior} */
+export const gliding = () => (REDUCED_MOTION.matches ? "auto" : "smooth");
+
+/**
+ * Each call gives a new signal, and aborts the one before. The parent's end aborts the last.
+ * @param {AbortSignal} parent
+ */
+export function successiveSignals(parent) {
+  let latest = new AbortController();
+  parent.addEventListener("abort", () => latest.abort());
+  return () => {
+    latest.abort();
+    latest = new AbortController();
+    return latest.signal;
+  };
+}

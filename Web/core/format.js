@@ -1,7 +1,9 @@
 /** @param {number} seconds */
 export function clock(seconds) {
   const whole = Math.max(0, Math.floor(seconds));
-  const [hours, minutes, rest] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60, whole % 60];
+  const hours = Math.floor(whole / 3600);
+  const minutes = Math.floor(whole / 60) % 60;
+  const rest = whole % 60;
   const parts = hours ? [hours, minutes, rest] : [minutes, rest];
   return parts.map((part, index) => String(part).padStart(index ? 2 : 1, "0")).join(":");
 }
@@ -26,6 +28,9 @@ export const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
 
 /** @param {string} path */
 export const parentOf = (path) => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+
+/** @param {string} date In ISO 8601. */
+export const day = (date) => new Date(date).toLocaleDateString(undefined, { dateStyle: "medium" });
 
 export const { compare } = new Intl.Collator(undefined, { numeric: true });
 

@@ -26,13 +26,13 @@ import { address, ask, fields, quote, records, run } from "./mpd.js";
  * @property {boolean} [isPlaylist]
  * @property {boolean} [isAlbum]
  * @property {(start: number, end: number) => Promise<Page<Song> & { seconds: number }>} load
- * @property {(start: number, end: number, position?: string) => Command} enqueue
+ * @property {(start: number, end: number, position?: string) => Command[]} enqueue
  * @property {(playlist: string) => Promise<unknown>} addTo
  */
 
 export const EVERYTHING = '(base "")';
 export const NO_SONGS = { total: 0, seconds: 0, items: /** @type {Song[]} */ ([]) };
-const COMMANDS_PER_REQUEST = 200;
+export const COMMANDS_PER_REQUEST = 200;
 
 /** @param {string} text */
 export const containing = (text) => `(any contains ${quote(text)})`;
@@ -55,22 +55,37 @@ export const isInLibrary = (song) => !song.isMissing && !isStream(song.uri);
  */
 export const coverAddress = (uri, edge) => address("cover", { uri, edge: String(edge) });
 
+/** @type {Map<string, string>} The names that the user has given to stations, by their addresses. */
+const streamNames = new Map();
+
 /**
- * @param {import("./mpd.js").Reply} reply
- * @returns {Song[]}
+ * @param {string} uri
+ * @param {string} name
  */
-export const songsIn = (reply) =>
-  records(reply, "file").map((song) => ({
-    uri: song.file,
-    title:
-      song.Title || song.Name || (isStream(song.file) ? song.file : legible(baseName(song.file)).replace(/\.\w+$/, "")),
-    artist: song.Artist || song.AlbumArtist || (song.Title && song.Name) || "",
-    album: song.Album || "",
-    duration: Number(song.duration) || 0,
-    isPart: "Range" in song,
-    isMissing: !("Last-Modified" in song) && !isStream(song.file),
-    id: Number(song.Id) || 0,
-  }));
+export const nameStream = (uri, name) => streamNames.set(uri, name);
+
+/**
+ * @param {import("./mpd.js").Fields} record
+ * @returns {Song}
+ */
+export function songIn(record) {
+  const uri = record.file;
+  const station = streamNames.get(uri) || record.Name || "";
+  const fileName = isStream(uri) ? uri : legible(baseName(uri)).replace(/\.\w+$/, "");
+  return {
+    uri,
+    title: record.Title || station || fileName,
+    artist: record.Artist || record.AlbumArtist || (record.Title ? station : ""),
+    album: record.Album || "",
+    duration: Number(record.duration) || 0,
+    isPart: "Range" in record,
+    isMissing: !("Last-Modified" in record) && !isStream(uri),
+    id: Number(record.Id) || 0,
+  };
+}
+
+/** @param {import("./mpd.js").Reply} reply */
+export const songsIn = (reply) => records(reply, "file").map(songIn);
 
 /**
  * Counting costs far more than a page, so it is done only with the first, with which a list also loads again.
@@ -100,11 +115,7 @@ export function songsMatching(title, filter, { sort = "" } = {}) {
     title,
     load: pagesOf(["searchcount", filter], (window) => ["search", ...query, "window", window]),
     enqueue: (start, end, position) => [
-      "searchadd",
-      ...query,
-      "window",
-      range(start, end),
-      ...(position ? ["position", position] : []),
+      ["searchadd", ...query, "window", range(start, end), ...(position ? ["position", position] : [])],
     ],
     addTo: (name) => ask("searchaddpl", name, ...query),
   };
@@ -119,7 +130,7 @@ export const songsOfPlaylist = (name, title = name) => ({
   title,
   isPlaylist: true,
   load: pagesOf(["playlistlength", name], (window) => ["listplaylistinfo", name, window]),
-  enqueue: (start, end, position) => ["load", name, range(start, end), ...(position ? [position] : [])],
+  enqueue: (start, end, position) => [["load", name, range(start, end), ...(position ? [position] : [])]],
   addTo: async (other) =>
     addSongs(
       other,
@@ -128,15 +139,29 @@ export const songsOfPlaylist = (name, title = name) => ({
 });
 
 /**
- * @param {Song} song
+ * Songs that the page holds already.
+ * @param {string} title
+ * @param {Song[]} songs
  * @returns {Collection}
  */
-export const oneSong = (song) => ({
-  title: song.title,
-  load: async () => ({ total: 1, seconds: song.duration, items: [song] }),
-  enqueue: (_start, _end, position) => ["add", song.uri, ...(position ? [position] : [])],
-  addTo: (name) => addSongs(name, [song]),
-});
+export function songList(title, songs) {
+  /** @param {Song[]} some */
+  const present = (some) => some.filter((song) => !song.isMissing);
+  const seconds = songs.reduce((sum, song) => sum + song.duration, 0);
+  return {
+    title,
+    load: async (start, end) => ({ total: songs.length, seconds, items: songs.slice(start, end) }),
+    enqueue(start, end, position) {
+      const additions = present(songs.slice(start, end)).map(({ uri }) => ["add", uri]);
+      // Each pushes the one before it further down.
+      return position ? additions.map((command) => [...command, position]).reverse() : additions;
+    },
+    addTo: (name) => addSongs(name, present(songs)),
+  };
+}
+
+/** @param {Song} song */
+export const oneSong = (song) => songList(song.title, [song]);
 
 /**
  * @param {string} playlist

@@ -1,12 +1,14 @@
 // The playlists of every kind.
 
+import { mixesIn } from "./catalog.js";
 import { ask, records, run } from "./mpd.js";
 
 /**
  * @typedef {object} Playlist
  * @property {string} name What commands call it. For a file, that is its path in the library.
  * @property {string} title
- * @property {"stored" | "file" | "smart" | "readyMade"} kind Only a stored one can be changed.
+ * @property {"stored" | "file" | "smart" | "readyMade" | "mix"} kind Only a stored one's songs can be changed.
+ * @property {boolean} hasEditableRules
  * @property {string} modified
  * @property {string} comment
  * @property {string} error What is wrong with a smart playlist's rules.
@@ -22,6 +24,7 @@ export const plainPlaylist = (name, isFile, modified = "") => ({
   name,
   title: isFile ? name.replace(/^.*\/|\.[^.]*$/g, "") : name,
   kind: isFile ? "file" : "stored",
+  hasEditableRules: false,
   modified,
   comment: "",
   error: "",
@@ -39,10 +42,11 @@ const plainIn = (reply, isFile) =>
  * @returns {Playlist[]}
  */
 const smartIn = (reply) =>
-  records(reply, "playlist").map(({ playlist, title, readymade, comment = "", error = "" }) => ({
+  records(reply, "playlist").map(({ playlist, title, readymade, editable, comment = "", error = "" }) => ({
     name: playlist,
     title: title || playlist,
     kind: readymade === "1" ? "readyMade" : "smart",
+    hasEditableRules: editable === "1",
     modified: "",
     comment,
     error,
@@ -59,6 +63,19 @@ export const smartPlaylists = async () => smartIn(await ask("smartplaylists"));
 export function recognized(playlist, smart) {
   const match = smart.find(({ name }) => name === playlist.name);
   return match ? { ...match, modified: playlist.modified } : playlist;
+}
+
+/**
+ * @param {string} name
+ * @param {boolean} isFile
+ * @returns {Promise<Playlist>}
+ */
+export async function describePlaylist(name, isFile) {
+  const plain = plainPlaylist(name, isFile);
+  if (!name.startsWith("smart://mix/")) return recognized(plain, await smartPlaylists());
+  // Yesterday's mix is no longer listed, but may still be open.
+  const mix = mixesIn(await ask("mixes")).find((other) => other.name === name);
+  return { ...plain, kind: "mix", title: mix ? mix.title : "Mix", comment: mix ? mix.comment : "" };
 }
 
 /** @param {{ withFiles?: boolean }} options */

@@ -1,44 +1,51 @@
-// Addresses within the page, and moving between them.
+// Addresses within the page.
 
 /** @typedef {{ path: string[], query: URLSearchParams, signal: AbortSignal }} Visit */
 /** @typedef {(visit: Visit) => Promise<HTMLElement>} Screen */
 
+export const HOME = "#/home";
 export const LIBRARY = "#/library/albums";
+export const PLAYLISTS = "#/library/playlists";
+export const FAVOURITES = "smart://favourites";
+
+/**
+ * @param {string} path
+ * @param {Record<string, string>} query
+ */
+const link = (path, query) => `#/${path}?${new URLSearchParams(query)}`;
 
 /** @param {string} path */
-export const syncLink = (path) => `#/sync?${new URLSearchParams({ path })}`;
+export const syncLink = (path) => link("sync", { path });
 
 /** @param {{ id: string }} album */
-export const albumLink = ({ id }) => `#/library/album?id=${id}`;
+export const albumLink = ({ id }) => link("library/album", { id });
 
 /** @param {{ id: string }} artist */
-export const artistLink = ({ id }) => `#/library/artist?id=${id}`;
+export const artistLink = ({ id }) => link("library/artist", { id });
+
+/** @param {{ id: string }} artist */
+export const artistSongsLink = ({ id }) => link("library/artist/songs", { id });
+
+/** @param {{ id: string }} composer */
+export const composerLink = ({ id }) => link("library/composer", { id });
 
 /** @param {string} name */
-export const playlistLink = (name, isFile = false) =>
-  `#/library/playlist?${new URLSearchParams({ [isFile ? "file" : "name"]: name })}`;
+export const genreLink = (name) => link("library/genre", { name });
 
-/** How many steps back would stay within the page. */
-let depth = -1;
+/**
+ * @param {number} first
+ * @param {number} last
+ */
+export const yearsLink = (first, last) => link("library/year", { first: String(first), last: String(last) });
 
-/** Called for each address that is shown. Returns whether it is new in the history. */
-export function noteArrival() {
-  const isNew = typeof history.state !== "number";
-  depth = isNew ? depth + 1 : history.state;
-  history.replaceState(depth, "");
-  return isNew;
-}
+/** @param {string} path */
+export const folderLink = (path) => (path ? link("library/folder", { path }) : "#/library/folders");
 
-/** @param {string} link */
-export function go(link) {
-  location.hash = link;
-}
+/** @param {string} name */
+export const playlistLink = (name, isFile = false) => link("library/playlist", { [isFile ? "file" : "name"]: name });
 
-/** @param {string} link */
-export function replace(link) {
-  history.replaceState(history.state, "", link);
-  dispatchEvent(new HashChangeEvent("hashchange"));
-}
-
-/** @param {string} fallback For someone who came in at this address. */
-export const back = (fallback) => (depth > 0 ? history.back() : replace(fallback));
+/**
+ * @param {"edit" | "copy"} purpose
+ * @param {string} name Of a smart playlist.
+ */
+export const rulesLink = (purpose, name) => link("library/playlist/rules", { [purpose]: name });

@@ -1,23 +1,34 @@
-// Buttons, fields and headings that every screen uses.
+// Buttons, headings and messages that every screen uses.
 
-import { h } from "../core/dom.js";
+import { h, successiveSignals } from "../core/dom.js";
 import { isOffline, onChange } from "../core/events.js";
-import { back } from "../core/routes.js";
+import { back } from "../core/history.js";
+import { PartMissing } from "../core/later.js";
 import { icon } from "./icons.js";
 
 /** @typedef {import("./icons.js").IconName} IconName */
 /** @typedef {import("../core/dom.js").Child} Child */
 
 const TOAST_TIME = 4000;
-const TYPING_PAUSE = 120;
+const TIME_TO_UNDO = 8000;
 
 export const toasts = h("div", { class: "toasts", role: "status" });
 
-/** @param {string} message */
-export function toast(message) {
+/**
+ * @param {string} message
+ * @param {() => unknown} [undo] Offered beside the message.
+ */
+export function toast(message, undo) {
   const element = h("p", { class: "toast" }, message);
+  if (undo) {
+    const undoOnce = () => {
+      element.remove();
+      return undo();
+    };
+    element.append(button(null, "Undo", undoOnce, "small"));
+  }
   toasts.replaceChildren(element);
-  setTimeout(() => element.remove(), TOAST_TIME);
+  setTimeout(() => element.remove(), undo ? TIME_TO_UNDO : TOAST_TIME);
 }
 
 /** @param {unknown} error */
@@ -50,6 +61,14 @@ export const iconButton = (name, label, work, style = "") =>
   );
 
 /**
+ * @param {IconName} name
+ * @param {string} label
+ * @param {string} href
+ */
+export const iconLink = (name, label, href, style = "") =>
+  h("a", { class: `icon-button ${style}`, href, "aria-label": label, title: label }, icon(name));
+
+/**
  * @param {IconName | null} name
  * @param {string} label
  * @param {(event: MouseEvent) => unknown} work
@@ -57,8 +76,17 @@ export const iconButton = (name, label, work, style = "") =>
 export const button = (name, label, work, style = "") =>
   h("button", { type: "button", class: `button ${style}`, onclick: attempt(work) }, name && icon(name), label);
 
+/**
+ * @param {string} title Of what the menu is about.
+ * @param {(anchor: EventTarget | null) => unknown} showMenu
+ */
+export const moreButton = (title, showMenu) =>
+  iconButton("more", `More for ${title}`, ({ currentTarget }) => showMenu(currentTarget), "more");
+
 /** @param {string} fallback */
 export const backButton = (fallback) => iconButton("back", "Back", () => back(fallback), "accent");
+
+export const addMusicLink = () => iconLink("plus", "Add music", "#/sync", "soft");
 
 /**
  * @param {string} title
@@ -75,40 +103,16 @@ export const heading = (title, ...tools) => h("header", { class: "heading" }, h(
 export const notice = (name, title, detail = "", ...rest) =>
   h("div", { class: "notice" }, icon(name), h("h2", {}, title), detail && h("p", {}, detail), ...rest);
 
-export const spinner = () => h("div", { class: "spinner", role: "progressbar", "aria-label": "Loading" });
-
 /**
- * A field that keeps its text in the address, as `q`, and reports it after each pause in the typing.
- * @param {string} label
- * @param {import("../core/routes.js").Visit} visit
- * @param {() => unknown} onText
+ * @param {IconName} name
+ * @param {string} title
  */
-export function searchField(label, { path, query, signal }, onText) {
-  const input = h("input", {
-    type: "search",
-    placeholder: label,
-    "aria-label": label,
-    value: query.get("q") || "",
-    maxlength: 200,
-    autocomplete: "off",
-    autocapitalize: "off",
-    spellcheck: "false",
-    enterkeyhint: "search",
-  });
-  let timer = 0;
-  input.addEventListener("input", () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => {
-      const own = `#/${path.join("/")}`;
-      if (signal.aborted || location.hash.split("?")[0] !== own) return;
-      if (input.value.trim()) query.set("q", input.value.trim());
-      else query.delete("q");
-      history.replaceState(history.state, "", String(query) ? `${own}?${query}` : own);
-      onText();
-    }, TYPING_PAUSE);
-  });
-  return h("label", { class: "search" }, icon("search"), input);
+export function nothingYet(name, title, detail = "Music that you add shows here.") {
+  if (isOffline()) return notice("download", "Nothing like this is downloaded");
+  return notice(name, title, detail, h("a", { class: "button primary", href: "#/sync" }, icon("plus"), "Add music"));
 }
+
+export const spinner = () => h("div", { class: "spinner", role: "progressbar", "aria-label": "Loading" });
 
 /**
  * A place whose content is loaded, and replaced by the latest load only.
@@ -117,19 +121,25 @@ export function searchField(label, { path, query, signal }, onText) {
  */
 export function panel(load, signal) {
   const element = h("div", { class: "panel" }, spinner());
-  let [latest, shown] = [new AbortController(), new AbortController()];
-  signal.addEventListener("abort", () => [latest, shown].forEach((controller) => controller.abort()));
+  /** The content that shows goes on following its changes until the next has come. */
+  const nextShownSignal = successiveSignals(signal);
+  let pending = new AbortController();
+  signal.addEventListener("abort", () => pending.abort());
 
   async function reload() {
-    if (latest !== shown) latest.abort();
-    const own = (latest = new AbortController());
+    pending.abort();
+    const own = new AbortController();
+    pending = own;
     const content = await load(own.signal).catch((error) => {
-      onChange(["connection"], () => isOffline() || reload(), own.signal);
-      return notice("warning", "This did not load", messageOf(error), button(null, "Try again", reload));
+      const needsNewPage = error instanceof PartMissing;
+      const retry = needsNewPage ? () => location.reload() : reload;
+      // Every load of the page is followed by "connected", so that must not lead to another.
+      onChange([needsNewPage ? "connection" : "connected"], () => isOffline() || retry(), own.signal);
+      return notice("warning", "This did not load", messageOf(error), button(null, "Try again", retry));
     });
     if (own.signal.aborted) return;
-    shown.abort();
-    shown = own;
+    pending = new AbortController();
+    nextShownSignal().addEventListener("abort", () => own.abort());
     element.replaceChildren(content);
   }
   return { element, reload };

@@ -1,6 +1,7 @@
 // Menus and questions: sheets on a phone, and small windows on a desktop.
 
-import { fill, h } from "../core/dom.js";
+import { DESKTOP, h } from "../core/dom.js";
+import { closeOnBack } from "../core/history.js";
 import { attempt, button } from "./controls.js";
 import { icon } from "./icons.js";
 
@@ -12,10 +13,12 @@ import { icon } from "./icons.js";
  * @property {() => unknown} run
  * @property {IconName} [icon]
  * @property {boolean} [isDangerous]
- * @property {Promise<Choice>} [revised] Takes its place once the server has answered, so that the menu need not wait.
+ * @property {boolean} [isChosen] Whether it is the one in force, among alternatives.
  */
+/** @typedef {Choice | Node | false} MenuItem A node is a control of its own, which leaves the menu open. */
 
-const DESKTOP = matchMedia("(min-width: 800px)");
+/** A menu keeps so many pixels from the window's edge. */
+const EDGE = 8;
 
 /**
  * Shows a dialog until its content gives an answer. Null if it is dismissed.
@@ -40,7 +43,7 @@ export function showDialog(title, style, content, anchor = null) {
     dialog.append(h("div", {}, h("h2", {}, title), ...content(answer)));
     dialog.addEventListener("close", () => answer(null));
     dialog.addEventListener("click", ({ target }) => target === dialog && answer(null));
-    addEventListener("popstate", () => answer(null), { signal: showing.signal });
+    closeOnBack(() => answer(null), showing.signal);
     document.body.append(dialog);
     dialog.showModal();
     if (anchor instanceof Element && DESKTOP.matches) placeBeside(anchor, dialog);
@@ -53,9 +56,10 @@ export function showDialog(title, style, content, anchor = null) {
  */
 function placeBeside(anchor, dialog) {
   dialog.classList.add("anchored");
-  const { right, bottom } = anchor.getBoundingClientRect();
-  dialog.style.left = `${Math.max(8, right - dialog.offsetWidth)}px`;
-  dialog.style.top = `${Math.max(8, Math.min(bottom, innerHeight - dialog.offsetHeight - 8))}px`;
+  const { top, right, bottom } = anchor.getBoundingClientRect();
+  const fitsBelow = bottom + dialog.offsetHeight + EDGE <= innerHeight;
+  dialog.style.left = `${Math.max(EDGE, right - dialog.offsetWidth)}px`;
+  dialog.style.top = `${fitsBelow ? bottom : Math.max(EDGE, top - dialog.offsetHeight)}px`;
 }
 
 /**
@@ -63,33 +67,43 @@ function placeBeside(anchor, dialog) {
  * @param {(choice: Choice) => void} onChosen
  */
 function choiceButton(choice, onChosen) {
-  let shown = choice;
-  const element = h("button", { type: "button", onclick: () => onChosen(shown) });
-  /** @param {Choice} latest */
-  function show(latest) {
-    shown = latest;
-    element.classList.toggle("danger", Boolean(shown.isDangerous));
-    fill(element, h("span", {}, shown.label), shown.icon && icon(shown.icon));
-  }
-  show(choice);
-  if (choice.revised) choice.revised.then(show);
-  return element;
+  const { label, isDangerous, isChosen } = choice;
+  const picture = isChosen ? "check" : choice.icon;
+  const current = isChosen && "true";
+  return h(
+    "button",
+    { type: "button", class: isDangerous && "danger", "aria-current": current, onclick: () => onChosen(choice) },
+    h("span", {}, label),
+    picture && icon(picture),
+  );
+}
+
+/** @param {KeyboardEvent} event */
+function moveAmongChoices(event) {
+  const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  if (!step || event.defaultPrevented) return;
+  event.preventDefault();
+  const choices = [.../** @type {Element} */ (event.currentTarget).querySelectorAll("button")];
+  const index = choices.findIndex((choice) => choice === event.target);
+  choices[(index + step + choices.length) % choices.length].focus();
 }
 
 /**
+ * Tells whether something was chosen, once that is done.
  * @param {string} title
- * @param {(Choice | false)[]} choices
+ * @param {MenuItem[]} items
  * @param {EventTarget | null} anchor
  */
-export async function showMenu(title, choices, anchor = null) {
+export async function showMenu(title, items, anchor = null) {
+  /** @param {(choice: Choice) => void} answer */
+  function content(answer) {
+    const rows = items.map((item) => (item instanceof Node ? item : item && choiceButton(item, answer)));
+    return [h("div", { class: "choices", onkeydown: moveAmongChoices }, ...rows)];
+  }
   /** @type {Choice | null} */
-  const chosen = await showDialog(
-    title,
-    "menu",
-    (answer) => choices.map((choice) => choice && choiceButton(choice, answer)),
-    anchor,
-  );
+  const chosen = await showDialog(title, "menu", content, anchor);
   if (chosen) await attempt(chosen.run)();
+  return chosen !== null;
 }
 
 /**
@@ -149,16 +163,4 @@ export function askForText(title, { label, verb, value = "", detail = "", isSecr
       ),
     ];
   });
-}
-
-/** @type {import("../core/mpd.js").PasswordPrompt} */
-export function askForPassword(problem) {
-  const detail = {
-    missing: "This server asks for a password.",
-    wrong: "That password is not right. Try again.",
-    owner:
-      "Only the server's owner may do this. Open the link that rondo shows when it starts, or enter the password " +
-      "from the file owner-password in its data folder.",
-  }[problem];
-  return askForText("Password", { label: "Password", verb: "Unlock", detail, isSecret: true });
 }

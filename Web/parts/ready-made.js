@@ -2,14 +2,14 @@
 
 import { h } from "../core/dom.js";
 import { smartPlaylists } from "../core/playlists.js";
-import { playlistLink } from "../core/routes.js";
+import { FAVOURITES, playlistLink } from "../core/routes.js";
 import { icon } from "./icons.js";
 
 /** @typedef {{ icon: import("./icons.js").IconName, advice: string }} Look The advice says how the list fills. */
 
 /** @type {Map<string, Look>} */
 const LOOKS = new Map([
-  ["smart://favourites", { icon: "heart", advice: "Tap the heart in the player, or choose “Favourite” on any song." }],
+  [FAVOURITES, { icon: "heart", advice: "Tap the heart in the player, or in the menu of any song." }],
   ["smart://recently-added", { icon: "sparkle", advice: "Music that you add shows here, the newest first." }],
   ["smart://recently-played", { icon: "clock", advice: "Songs show here once you have played them." }],
   ["smart://most-played", { icon: "chart", advice: "The songs that you play most often show here." }],

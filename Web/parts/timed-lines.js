@@ -1,9 +1,8 @@
 // Lyrics or chapters that follow the playback.
 
-import { h } from "../core/dom.js";
-import { player } from "../players/active.js";
+import { gliding, h } from "../core/dom.js";
+import { follow, player } from "../players/active.js";
 import { attempt } from "./controls.js";
-import { follow } from "./transport.js";
 
 /** @typedef {import("../core/song-texts.js").Line} Line */
 
@@ -14,7 +13,6 @@ const LEAD = 0.1;
 const BROWSING_TIME = 4000;
 /** Where the current line is kept, as a share of the list's height. */
 const READING_HEIGHT = 0.35;
-const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 
 /**
  * A list that marks the current line and keeps it in view. A tap on a line seeks.
@@ -43,7 +41,7 @@ export function timedLines(lines, render, signal) {
   function bringIntoView(glides) {
     const row = rows[current];
     const top = row ? row.offsetTop + row.offsetHeight / 2 - list.clientHeight * READING_HEIGHT : 0;
-    list.scrollTo({ top, behavior: glides && !REDUCED_MOTION.matches ? "smooth" : "auto" });
+    list.scrollTo({ top, behavior: glides ? gliding() : "auto" });
     isInView = true;
   }
 

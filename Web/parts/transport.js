@@ -1,26 +1,16 @@
 // The controls of playback, for the mini-player and the full one. Each follows the active player.
 
 import { fill, h } from "../core/dom.js";
-import { onChange } from "../core/events.js";
 import { clock } from "../core/format.js";
-import { player } from "../players/active.js";
+import { loadChooser } from "../core/later.js";
+import { follow, isOnDevice, player, playerTitle } from "../players/active.js";
 import { attempt, iconButton } from "./controls.js";
+import { cover } from "./covers.js";
 import { icon } from "./icons.js";
-import { cover } from "./rows.js";
 
 const TICK = 250;
 /** @type {Record<import("../players/types.js").Repeat, import("../players/types.js").Repeat>} */
 const NEXT_REPEAT = { off: "all", all: "one", one: "off" };
-
-/**
- * Calls `show` now and after each change.
- * @param {AbortSignal} signal
- * @param {(state: import("../players/types.js").Playback) => unknown} show
- */
-export function follow(signal, show) {
-  show(player().state());
-  onChange(["playback"], () => show(player().state()), signal);
-}
 
 /**
  * @param {128 | 900} edge
@@ -30,10 +20,11 @@ export function currentCover(edge, signal) {
   const element = h("span", { class: "current-cover" });
   /** @type {string | null} */
   let shown = null;
-  follow(signal, ({ song }) => {
+  follow(signal, ({ song, isPlaying }) => {
     const { uri = "", album = "", title = "" } = song || {};
     if (uri !== shown) fill(element, cover(uri, album || title, edge));
     element.classList.toggle("idle", !song);
+    element.classList.toggle("paused", !isPlaying);
     shown = uri;
   });
   return element;
@@ -50,6 +41,7 @@ export function transportButtons(signal) {
     const label = state.isPlaying ? "Pause" : "Play";
     if (toggle.title !== label) fill(toggle, icon(state.isPlaying ? "pause" : "play"));
     toggle.setAttribute("aria-label", (toggle.title = label));
+    toggle.classList.toggle("stalled", state.isStalled);
     shuffle.setAttribute("aria-pressed", String(state.isShuffled));
     repeat.setAttribute("aria-pressed", String(state.repeat !== "off"));
     repeat.setAttribute("aria-label", state.repeat === "one" ? "Repeat one" : "Repeat");
@@ -93,7 +85,8 @@ function slider(label, onRelease, onSlide) {
    * @param {number} highest Zero switches it off.
    */
   function show(value, highest) {
-    [input.max, input.disabled] = [String(highest), highest === 0];
+    input.max = String(highest);
+    input.disabled = highest === 0;
     if (!isHeld) input.valueAsNumber = Math.floor(value);
     paint();
     return highest ? input.valueAsNumber : value;
@@ -103,7 +96,8 @@ function slider(label, onRelease, onSlide) {
 
 /** @param {AbortSignal} signal */
 export function seekBar(signal) {
-  const [elapsed, remaining] = [h("span", { class: "time" }), h("span", { class: "time" })];
+  const elapsed = h("span", { class: "time" });
+  const remaining = h("span", { class: "time" });
   const bar = slider(
     "Position",
     (seconds) => player().seek(seconds),
@@ -133,6 +127,34 @@ export function volumeBar(signal) {
     await Promise.resolve(player().setVolume(volume)).finally(() => (isSending = false));
   }
   const bar = slider("Volume", (volume) => player().setVolume(volume), preview);
-  follow(signal, ({ volume }) => bar.show(volume || 0, volume === null ? 0 : 100));
-  return h("div", { class: "volume" }, icon("quiet"), bar.input, icon("loud"));
+  const element = h("div", { class: "volume" }, icon("quiet"), bar.input, icon("loud"));
+  follow(signal, ({ volume }) => {
+    element.hidden = volume === null;
+    bar.show(volume || 0, 100);
+  });
+  return element;
+}
+
+/**
+ * What keeps the music from playing. Empty if nothing does.
+ * @param {import("../players/types.js").Playback} state
+ */
+export const troubleOf = ({ error, isStalled }) => error || (isStalled ? "Waiting for the network…" : "");
+
+/**
+ * Names the player, and opens the choice of another.
+ * @param {AbortSignal} signal
+ */
+export function chooserButton(signal) {
+  /** @param {MouseEvent} event */
+  const open = async ({ currentTarget }) => (await loadChooser()).showChooser(currentTarget);
+  const element = h("button", { type: "button", class: "chooser", title: "Choose where to play" });
+  element.addEventListener("click", attempt(open));
+  follow(signal, () => {
+    const label = `Playing on ${playerTitle()}`;
+    if (element.getAttribute("aria-label") === label) return;
+    element.setAttribute("aria-label", label);
+    fill(element, icon(isOnDevice() ? "phone" : "speaker"), h("span", {}, playerTitle()));
+  });
+  return element;
 }

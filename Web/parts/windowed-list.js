@@ -1,176 +1,185 @@
-// A list or grid of any length that loads, and holds, only the rows near the viewport.
+// A list or grid of any length that holds only the rows near the viewport.
 
-import { fill, h, scrollerOf } from "../core/dom.js";
+import { DESKTOP, fill, h, scrollerOf } from "../core/dom.js";
 import { keepFresh } from "../core/events.js";
+import { letterIndex } from "./letter-index.js";
+import { pagedItems } from "./paged-items.js";
 import { allowReordering } from "./reordering.js";
 
-const PAGE_SIZE = 100;
-const SPARE_ROWS = 4;
+/** Rows are made so many pixels before they come into view. */
+const MARGIN = 300;
 /** Browsers cut off taller elements. Beyond it, each pixel of scrolling passes more than one of the list. */
 const TALLEST = 8000000;
 const ROW_HEIGHT = 60;
-const CARD = { narrowest: 164, caption: 48 };
+/** How wide a column is at least, and how many a phone has. A card's caption adds to its height. */
+const LAYOUTS = {
+  rows: { narrowest: Infinity, fewest: 1, height: () => ROW_HEIGHT },
+  columns: { narrowest: 320, fewest: 1, height: () => ROW_HEIGHT },
+  cards: { narrowest: 184, fewest: 2, height: (/** @type {number} */ width) => Math.round(width) + 50 },
+  tiles: { narrowest: 220, fewest: 2, height: () => (DESKTOP.matches ? 136 : 112) },
+};
 
 /**
  * @template Item
  * @typedef {object} Options
  * @property {string} label
- * @property {(start: number, end: number) => Promise<import("../core/music.js").Page<Item>>} load
+ * @property {import("./paged-items.js").Load<Item>} load
  * @property {(item: Item, index: number) => HTMLElement} render
  * @property {string[]} changes What makes it load again.
  * @property {AbortSignal} signal
  * @property {Node} [empty]
- * @property {boolean} [isGrid]
+ * @property {keyof LAYOUTS} [layout]
  * @property {number} [startsAt] The index to scroll to at first.
+ * @property {() => Promise<import("../core/browsing.js").Letter[]>} [letters] For an index from A to Z.
  * @property {(item: Item, from: number, to: number) => unknown} [onMove] For rows with a handle.
  */
 
 /**
- * A `load` for items that the server gives only all at once.
- * @template Item
- * @param {() => Promise<Item[]>} loadAll
+ * Ends the downloads of a row that has left the view, which would hold up those of the rows that have come.
+ * @param {HTMLElement} element
  */
-export function allAtOnce(loadAll) {
-  /** @type {Promise<Item[]> | undefined} */
-  let all;
-  return async (/** @type {number} */ start, /** @type {number} */ end) => {
-    // A list that loads again begins with its first page.
-    if (!all || start === 0) all = loadAll();
-    const items = await all;
-    return { total: items.length, items: items.slice(start, end) };
-  };
+function discard(element) {
+  element.remove();
+  for (const image of element.getElementsByTagName("img")) if (!image.complete) image.removeAttribute("src");
 }
 
 /**
  * @template Item
  * @param {Options<Item>} options
  */
-export async function windowedList({
-  label,
-  load,
-  render,
-  changes,
-  signal,
-  empty,
-  isGrid = false,
-  startsAt = 0,
-  onMove,
-}) {
-  const list = h("div", { class: isGrid ? "windowed grid" : "windowed", role: "list", "aria-label": label });
+export async function windowedList(options) {
+  const { label, render, signal, layout = "rows", onMove } = options;
+  const list = h("div", { class: `windowed ${layout}`, role: "list", "aria-label": label });
+  /** Has the list's width, but not its height, so that it reports only the changes that the list has not made. */
+  const ruler = h("div");
   const emptiness = h("div");
-  /** @type {Map<number, Item[] | "loading">} */
-  let pages = new Map();
-  /** @type {Map<number, { element: HTMLElement, item: Item, content: string }>} */
+  const items = pagedItems(options.load, () => draw(true));
+  /** @type {Map<number, { element: HTMLElement, item: Item }>} */
   const rows = new Map();
-  let [total, isDragging] = [0, false];
-  let wanted = [0];
+  const index = options.letters && letterIndex(options.letters, scrollTo);
+  let size = { columns: 1, rowHeight: ROW_HEIGHT, excess: 0 };
+  let drawn = { first: 0, end: 0, skipped: 0 };
+  let startsAt = options.startsAt || 0;
+  let isDragging = false;
 
-  /** @param {number} page */
-  const loadPage = (page) => load(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);
-
-  async function reload() {
-    const numbers = [...new Set([0, ...wanted])];
-    const loaded = await Promise.all(numbers.map(loadPage));
-    pages = new Map(numbers.map((page, index) => [page, loaded[index].items]));
-    total = loaded[0].total;
-    fill(emptiness, total === 0 && empty);
-    draw();
+  /** @param {number} width */
+  function layOut(width) {
+    const { narrowest, fewest, height } = LAYOUTS[layout];
+    const columns = Math.max(fewest, Math.floor(width / narrowest));
+    const rowHeight = height(width / columns);
+    const fullHeight = Math.ceil(items.total() / columns) * rowHeight;
+    size = { columns, rowHeight, excess: Math.max(0, fullHeight - TALLEST) };
+    list.style.height = `${Math.min(fullHeight, TALLEST)}px`;
+    list.style.setProperty("--columns", String(columns));
+    list.style.setProperty("--row-height", `${rowHeight}px`);
+    for (const [position, { element }] of rows) place(element, position);
   }
 
-  /** @param {number} page */
-  async function fetchPage(page) {
-    const target = pages.set(page, "loading");
-    try {
-      target.set(page, (await loadPage(page)).items);
-      draw();
-    } catch {
-      target.delete(page);
-    }
-  }
+  const scrollRange = () => TALLEST - 2 * innerHeight;
 
-  function measure() {
-    const columns = isGrid ? Math.max(2, Math.floor(list.clientWidth / (CARD.narrowest + 20))) : 1;
-    const rowHeight = isGrid ? Math.round(list.clientWidth / columns) + CARD.caption : ROW_HEIGHT;
-    const fullHeight = Math.ceil(total / columns) * rowHeight;
-    const height = Math.min(fullHeight, TALLEST);
-    list.style.height = `${height}px`;
-    const scrolled = -list.getBoundingClientRect().top;
-    const skipped = Math.round(
-      (fullHeight - height) * Math.min(1, Math.max(0, scrolled / (TALLEST - 2 * innerHeight))),
-    );
-    return { columns, rowHeight, skipped, top: scrolled + skipped };
-  }
-
-  function draw() {
-    if (!list.isConnected) return;
-    const { columns, rowHeight, skipped, top } = measure();
-    const first = Math.max(0, Math.floor(top / rowHeight) - SPARE_ROWS) * columns;
-    const end = Math.min(total, (Math.ceil((top + innerHeight) / rowHeight) + SPARE_ROWS) * columns);
-    wanted = first < end ? [...new Set([first, end - 1].map((index) => Math.floor(index / PAGE_SIZE)))] : [];
-    for (const page of pages.keys())
-      if (wanted.every((near) => Math.abs(page - near) > 3) && page > 0) pages.delete(page);
-    // A fast scroll passes many pages, of which only the last are worth loading.
-    const isBusy = [...pages.values()].filter((page) => page === "loading").length > 1;
-    for (const page of wanted) if (!pages.has(page) && !isBusy) fetchPage(page);
-
-    for (const [index, { element }] of rows) {
-      if ((index >= first && index < end) || element.classList.contains("dragged")) continue;
-      element.remove();
-      rows.delete(index);
-    }
-    for (let index = end - 1; index >= first; index--) {
-      const element = rowAt(index);
-      if (!element) continue;
-      element.style.top = `${Math.floor(index / columns) * rowHeight - skipped}px`;
-      element.style.left = `${((index % columns) * 100) / columns}%`;
-      element.style.width = `${100 / columns}%`;
-    }
+  /** @param {number} position */
+  function scrollTo(position) {
+    const scroller = scrollerOf(list);
+    const covered = parseFloat(getComputedStyle(scroller).scrollPaddingTop) || 0;
+    const listTop = list.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
+    const rowTop = Math.floor(position / size.columns) * size.rowHeight;
+    scroller.scrollTop += listTop + (rowTop - covered) / (1 + size.excess / scrollRange());
   }
 
   /**
-   * Keeps a row whose item is the same, with its focus and cover. Rows stand in order, for the tab key.
-   * @param {number} index
+   * @param {HTMLElement} element
+   * @param {number} position
    */
-  function rowAt(index) {
-    const [page, old] = [pages.get(Math.floor(index / PAGE_SIZE)), rows.get(index)];
-    const item = Array.isArray(page) ? page[index % PAGE_SIZE] : undefined;
-    const content = JSON.stringify(item);
-    if (item === undefined || (old && (old.content === content || isDragging))) return old && old.element;
-    const element = render(item, index);
+  function place(element, position) {
+    element.style.top = `${Math.floor(position / size.columns) * size.rowHeight - drawn.skipped}px`;
+    if (layout !== "rows") element.style.left = `${((position % size.columns) * 100) / size.columns}%`;
+  }
+
+  /** @param {boolean} hasNews Without any, a scroll within the same rows changes nothing. */
+  function draw(hasNews) {
+    if (!list.isConnected) return;
+    const scrolled = -list.getBoundingClientRect().top;
+    const skipped = Math.round(size.excess * Math.min(1, Math.max(0, scrolled / scrollRange())));
+    const top = scrolled + skipped;
+    const first = Math.max(0, Math.floor((top - MARGIN) / size.rowHeight)) * size.columns;
+    const end = Math.min(items.total(), Math.ceil((top + innerHeight + MARGIN) / size.rowHeight) * size.columns);
+    const hasShifted = skipped !== drawn.skipped;
+    if (!hasNews && !hasShifted && first === drawn.first && end === drawn.end) return;
+    drawn = { first, end, skipped };
+    items.want(first, end);
+    for (const [position, { element }] of rows) {
+      const isWanted = (position >= first && position < end) || element.classList.contains("dragged");
+      if (isWanted && hasShifted) place(element, position);
+      if (isWanted) continue;
+      discard(element);
+      rows.delete(position);
+    }
+    // Rows stand in order, for the tab key.
+    let following = null;
+    for (let position = end - 1; position >= first; position--) following = rowAt(position, following) || following;
+  }
+
+  /**
+   * Keeps a row whose item is the same, with its focus and cover.
+   * @param {number} position
+   * @param {HTMLElement | null} following
+   * @returns {HTMLElement | undefined}
+   */
+  function rowAt(position, following) {
+    const item = items.at(position);
+    const old = rows.get(position);
+    if (item === undefined || (old && isDragging)) return old && old.element;
+    if (old && (old.item === item || JSON.stringify(old.item) === JSON.stringify(item))) {
+      old.item = item;
+      return old.element;
+    }
+    const element = render(item, position);
     element.setAttribute("role", "listitem");
-    const following = rows.get(Math.min(...[...rows.keys()].filter((other) => other > index)));
-    list.insertBefore(element, following ? following.element : null);
-    if (old) old.element.remove();
-    rows.set(index, { element, item, content });
+    element.setAttribute("aria-posinset", String(position + 1));
+    element.setAttribute("aria-setsize", String(items.total()));
+    place(element, position);
+    list.insertBefore(element, following);
+    if (old) discard(old.element);
+    rows.set(position, { element, item });
     return element;
   }
 
+  function fit() {
+    // Until it can be measured, a guess gives a restored scroll position its room.
+    layOut(list.clientWidth || /** @type {Element} */ (document.querySelector("main")).clientWidth);
+    if (startsAt && list.clientWidth) {
+      scrollTo(startsAt);
+      startsAt = 0;
+    }
+    draw(true);
+  }
+
+  async function reload() {
+    await items.reload();
+    fill(emptiness, items.total() === 0 && options.empty);
+    if (index) index.reload(items.total());
+    fit();
+  }
+
   await reload();
-  keepFresh(changes, reload, signal);
-  document.addEventListener("scroll", draw, { capture: true, passive: true, signal });
-  const observer = new ResizeObserver(() =>
-    requestAnimationFrame(() => {
-      draw();
-      if (startsAt && list.isConnected) scrollerOf(list).scrollTop = (startsAt - 1) * ROW_HEIGHT;
-      if (list.isConnected) startsAt = 0;
-    }),
-  );
-  observer.observe(list);
+  keepFresh(options.changes, reload, signal);
+  document.addEventListener("scroll", () => draw(false), { capture: true, passive: true, signal });
+  addEventListener("resize", fit, { signal });
+  const observer = new ResizeObserver(fit);
+  observer.observe(ruler);
   signal.addEventListener("abort", () => observer.disconnect());
-  // Until it can measure its width, a guess gives a restored scroll position its room.
-  list.style.height = `${Math.min(TALLEST, isGrid ? total * 150 : total * ROW_HEIGHT)}px`;
   if (onMove) {
     allowReordering(list, {
       rows,
       rowHeight: ROW_HEIGHT,
-      total: () => total,
+      total: items.total,
       setDragging: (value) => (isDragging = value),
-      draw,
+      draw: () => draw(true),
       async move(item, from, to) {
         await onMove(item, from, to);
         await reload();
       },
     });
   }
-  return h("div", {}, list, emptiness);
+  return h("div", {}, index && index.element, ruler, list, emptiness);
 }

@@ -1,50 +1,89 @@
-// Which of the two players the page controls.
+// Which player the page controls: this device, or one of the server's rooms.
 
-import { announce, onChange } from "../core/events.js";
-import { coverAddress } from "../core/music.js";
+import { announce, followRoom, isOffline, keepFresh, onChange } from "../core/events.js";
+import { unlessMissing } from "../core/mpd.js";
+import { isStream } from "../core/music.js";
+import { stations } from "../core/stations.js";
 import { recall, remember } from "../core/storage.js";
-import { device, setAside, silence, takeOver } from "./device.js";
-import { room } from "./room.js";
+import { device, setAside } from "./device.js";
+import { DEFAULT_ROOM, makeRoom } from "./room.js";
 
-let playsHere = recall("playsHere", false);
+/** @typedef {import("./types.js").Player} Player */
+/** @typedef {import("./room.js").Room} Room */
 
-export const isOnDevice = () => playsHere;
-export const player = () => (playsHere ? device : room);
+/** A scan reports its songs only at its end, so the screens look for them this often meanwhile. */
+const SCAN_REFRESH = 3000;
+
+let prefersDevice = recall("playsHere", false);
+/** While the device plays, this is the room that was controlled last. */
+let room = makeRoom(recall("room", DEFAULT_ROOM));
+let knowsStations = false;
+let wasOffline = isOffline();
+
+export const isOnDevice = () => prefersDevice || isOffline();
+/** @returns {Player} */
+export const player = () => (isOnDevice() ? device : room);
+export const currentRoom = () => room;
+
+/** @param {string} name */
+export const roomTitle = (name) => (name === DEFAULT_ROOM ? "Speakers" : name);
+export const playerTitle = () => (isOnDevice() ? "This device" : roomTitle(room.name));
+
+/** @param {Room} newRoom */
+function enter(newRoom) {
+  room = newRoom;
+  remember("room", room.name);
+  followRoom(room.name);
+}
+
+/** @param {Player | Room} target */
+export function control(target) {
+  prefersDevice = !("name" in target);
+  remember("playsHere", prefersDevice);
+  if ("name" in target) {
+    setAside();
+    enter(target);
+  }
+  announce("playback", "queue", "room");
+}
+
+async function refreshRoom() {
+  const isGone = (await unlessMissing(room.refresh())) === null;
+  if (isGone && room.name !== DEFAULT_ROOM) {
+    enter(makeRoom(DEFAULT_ROOM));
+    announce("playback", "room");
+    return;
+  }
+  // The room knows a station only by its address.
+  const { song } = room.state();
+  if (!song || !isStream(song.uri) || knowsStations) return;
+  await stations();
+  knowsStations = true;
+  announce("queue", "room");
+}
+
+function followConnection() {
+  if (wasOffline === isOffline()) return;
+  wasOffline = isOffline();
+  // Music that began while the server was away must not lose its controls when that returns.
+  if (device.state().isPlaying) control(device);
+  else announce("playback", "queue");
+}
 
 /**
- * @param {boolean} value
- * @param {() => Promise<boolean>} mayReplaceQueue Asked if the room's music would take the place of the device's own.
+ * Calls `show` now and after each change.
+ * @param {AbortSignal} signal
+ * @param {(state: import("./types.js").Playback) => unknown} show
  */
-export async function setOnDevice(value, mayReplaceQueue) {
-  if (!value) setAside();
-  else if (!device.state().length || (room.state().isPlaying && (await mayReplaceQueue()))) await takeOver(room);
-  playsHere = value;
-  remember("playsHere", value);
-  announce("playback", "queue");
+export function follow(signal, show) {
+  show(player().state());
+  onChange(["playback"], () => show(player().state()), signal);
 }
 
-/** @param {MediaSession} session */
-function serveLockScreen(session) {
-  /** @type {import("./types.js").Song | null} */
-  let shown = null;
-  onChange(["playback"], () => {
-    const { song: current, isPlaying, elapsed } = device.state();
-    const song = playsHere ? current : null;
-    if (song !== shown) {
-      const { title = "", artist = "", album = "", uri = "" } = song || {};
-      session.metadata =
-        song &&
-        new MediaMetadata({ title, artist, album, artwork: [{ src: coverAddress(uri, 400), sizes: "400x400" }] });
-    }
-    shown = song;
-    session.playbackState = !song ? "none" : isPlaying ? "playing" : "paused";
-    if (song) session.setPositionState({ duration: song.duration, position: Math.min(elapsed, song.duration) });
-  });
-  session.setActionHandler("play", () => playsHere && !device.state().isPlaying && device.toggle());
-  session.setActionHandler("pause", silence);
-  session.setActionHandler("nexttrack", device.next);
-  session.setActionHandler("previoustrack", device.previous);
-  session.setActionHandler("seekto", ({ seekTime }) => device.seek(seekTime || 0));
-}
-
-if ("mediaSession" in navigator) serveLockScreen(navigator.mediaSession);
+keepFresh(["room", "partition", "player", "mixer", "options", "playlist", "update"], refreshRoom);
+onChange(["playlist"], () => announce("queue"));
+onChange(["stored_playlist"], () => (knowsStations = false));
+onChange(["connection"], followConnection);
+setInterval(() => room.isUpdating() && !isOffline() && !document.hidden && announce("database"), SCAN_REFRESH);
+followRoom(room.name);
+announce("room");

@@ -1,44 +1,47 @@
 import { fill, h } from "../core/dom.js";
 import { counted, dotted, legible, playTime } from "../core/format.js";
-import { ask, fields, unlessMissing } from "../core/mpd.js";
+import { replace } from "../core/history.js";
+import { ask, fields, run, unlessMissing } from "../core/mpd.js";
 import { NO_SONGS, songsOfPlaylist } from "../core/music.js";
-import { plainPlaylist, recognized, smartPlaylists } from "../core/playlists.js";
-import { playlistLink, replace } from "../core/routes.js";
-import { playlistChoices, songMenuButton } from "../parts/actions.js";
-import { notice } from "../parts/controls.js";
+import { describePlaylist } from "../core/playlists.js";
+import { PLAYLISTS, playlistLink } from "../core/routes.js";
+import { moreButton, notice } from "../parts/controls.js";
+import { cover, mosaic, tile } from "../parts/covers.js";
+import { downloadButton } from "../parts/download.js";
 import { hero } from "../parts/hero.js";
 import { icon } from "../parts/icons.js";
+import { showPlaylistMenu } from "../parts/menus.js";
 import { smartLook } from "../parts/ready-made.js";
 import { handle } from "../parts/reordering.js";
-import { cover, songRow, tile } from "../parts/rows.js";
+import { listedSongRow } from "../parts/song-row.js";
 import { windowedList } from "../parts/windowed-list.js";
-import { player } from "../players/active.js";
 
-/** @typedef {import("../core/music.js").Song & { version: string }} Row */
+/** @typedef {import("../core/music.js").Song} Song */
+/** @typedef {Song & { version?: string }} Entry Knows its playlist's version, which another client may change. */
 /** @typedef {import("../core/playlists.js").Playlist} Playlist */
 
 const KINDS = {
   stored: "Playlist",
   file: "Playlist file, read-only",
-  smart: "Smart playlist, read-only",
+  smart: "Smart playlist",
   readyMade: "Updates by itself",
+  mix: "New every day",
 };
 
 /** @param {Playlist} playlist */
-const isSmart = ({ kind }) => kind === "smart" || kind === "readyMade";
+const isSmart = ({ kind }) => kind !== "stored" && kind !== "file";
 
 /** @param {Playlist} playlist */
 const iconOf = (playlist) => (isSmart(playlist) ? smartLook(playlist.name).icon : "playlist");
 
 /**
- * @param {import("../core/music.js").Song[]} songs
+ * @param {Song[]} songs
  * @param {Playlist} playlist
  */
-function mosaic(songs, playlist) {
-  const albums = [...new Map(songs.map((song) => [song.album, song])).values()];
-  const shown = albums.slice(0, albums.length < 4 ? 1 : 4);
-  if (shown.length === 0) return [tile(playlist.title, icon(iconOf(playlist)))];
-  return shown.map((song) => cover(song.uri, song.album, 400));
+function pictureOf(songs, playlist) {
+  const albums = [...new Map(songs.map((song) => [song.album, song])).values()].slice(0, 4);
+  if (albums.length === 0) return mosaic([tile(playlist.title, icon(iconOf(playlist)), "vivid")]);
+  return mosaic(albums.map((song) => cover(song.uri, song.album, 400)));
 }
 
 /**
@@ -54,77 +57,81 @@ function emptyNotice(playlist, exists) {
   return notice("playlist", "No songs yet", advice);
 }
 
+/**
+ * @param {string} name Of a stored playlist.
+ * @returns {import("../parts/song-selection.js").List}
+ */
+function editableSongs(name) {
+  const songs = songsOfPlaylist(name);
+
+  /** @param {Map<number, Entry>} entries By their positions. */
+  async function remove(entries) {
+    const [version = "", ...otherVersions] = new Set([...entries.values()].map((entry) => entry.version));
+    if (otherVersions.length > 0) throw new Error("The playlist has changed since you began to select.");
+    // The first edit checks the version, and ends the list if that fails. From the end, no edit shifts the next.
+    const [last, ...earlier] = [...entries.keys()].sort((a, b) => b - a);
+    const others = earlier.map((position) => ["playlistdelete", name, position]);
+    await run([["playlistedit", name, version, "delete", last], ...others]);
+  }
+  return {
+    ...songs,
+    async load(start, end) {
+      const { version } = fields(await ask("playlistversion", name));
+      const page = await songs.load(start, end);
+      return { ...page, items: page.items.map((song) => ({ ...song, version })) };
+    },
+    removal: { label: "Remove from playlist", run: remove },
+  };
+}
+
 /** @type {import("../core/routes.js").Screen} */
 export async function playlistScreen({ query, signal }) {
   const isFile = query.has("file");
   const name = query.get(isFile ? "file" : "name") || "";
-  const describe = async () => recognized(plainPlaylist(name, isFile), await smartPlaylists());
-  let playlist = await describe();
+  let playlist = await describePlaylist(name, isFile);
   const isEditable = playlist.kind === "stored";
   const hasRules = isSmart(playlist);
-  const songs = songsOfPlaylist(name, playlist.title);
-  const [comment, detail] = [h("p", { class: "comment" }), h("p", { class: "detail" })];
-  const picture = h("span", { class: "mosaic" });
+  const songs = isEditable ? editableSongs(name) : songsOfPlaylist(name, playlist.title);
+  const comment = h("p", { class: "comment" });
+  const detail = h("p", { class: "detail" });
+  const picture = h("span", { class: "picture" });
+  const empty = h("div");
 
   /**
-   * Each row has the version of the playlist that it was read from, since another client may change that at any time.
    * @param {number} start
    * @param {number} end
    */
-  async function loadRows(start, end) {
-    const { version } = isEditable ? fields(await ask("playlistversion", name)) : { version: "" };
-    const page = await songs.load(start, end);
-    return { ...page, items: page.items.map((song) => ({ ...song, version })) };
+  async function load(start, end) {
+    // Its rules may have been mended or broken since.
+    if (hasRules && start === 0 && detail.textContent) playlist = await describePlaylist(name, isFile);
+    const found = playlist.error ? null : await unlessMissing(songs.load(start, end));
+    const page = found || NO_SONGS;
+    fill(empty, emptyNotice(playlist, found !== null));
+    fill(comment, legible(playlist.comment));
+    const length = page.total > 0 && playTime(page.seconds);
+    detail.textContent = dotted(KINDS[playlist.kind], counted(page.total, "song"), length);
+    const latest = pictureOf(page.items, playlist);
+    if (start === 0 && !latest.isEqualNode(picture.firstChild)) fill(picture, latest);
+    return page;
   }
 
-  /**
-   * @param {Row} song
-   * @param {number} position
-   */
-  const editingTools = (song, position) => [
-    songMenuButton(song, songs, {
-      icon: "trash",
-      label: "Remove from playlist",
-      isDangerous: true,
-      run: () => ask("playlistedit", name, song.version, "delete", position),
-    }),
-    handle(song.title),
-  ];
-
-  const empty = h("div");
+  /** @type {(entry: Entry, from: number, to: number) => unknown} */
+  const move = ({ version = "" }, from, to) => ask("playlistedit", name, version, "move", from, to);
   const list = await windowedList({
     label: "Songs",
     changes: ["stored_playlist", "database", ...(hasRules ? ["sticker"] : [])],
     signal,
     empty,
-    async load(start, end) {
-      // Its file may have been mended or broken since.
-      if (hasRules && start === 0) playlist = await describe();
-      const found = playlist.error ? null : await unlessMissing(loadRows(start, end));
-      const page = found || { ...NO_SONGS, items: [] };
-      fill(empty, emptyNotice(playlist, found !== null));
-      fill(comment, legible(playlist.comment));
-      const length = page.total > 0 && playTime(page.seconds);
-      detail.textContent = dotted(KINDS[playlist.kind], counted(page.total, "song"), length);
-      if (start === 0) fill(picture, ...mosaic(page.items, playlist));
-      return page;
-    },
-    render: (song, from) =>
-      songRow(song, () => player().play(songs, { from }), {
-        tools: isEditable ? editingTools(song, from) : [songMenuButton(song, songs)],
-      }),
-    onMove: isEditable ? (song, from, to) => ask("playlistedit", name, song.version, "move", from, to) : undefined,
+    load,
+    render: (song, index) => listedSongRow(songs, song, index, { tools: [isEditable && handle(song.title)] }),
+    onMove: isEditable ? move : undefined,
   });
+
   /** @param {string | null} newName Null for a playlist that was deleted. */
-  const showRenamed = (newName) => replace(newName ? playlistLink(newName) : "#/library/playlists");
-  return h(
-    "div",
-    { class: "screen" },
-    ...hero(songs, {
-      picture,
-      lines: [comment, detail],
-      more: isEditable ? playlistChoices(name, showRenamed) : [],
-    }),
-    list,
-  );
+  const showRenamed = (newName) => replace(newName ? playlistLink(newName) : PLAYLISTS);
+  const tools = [
+    downloadButton({ kind: "playlist", key: name, title: playlist.title }, signal),
+    moreButton(playlist.title, (anchor) => showPlaylistMenu(playlist, anchor, showRenamed)),
+  ];
+  return h("div", { class: "screen" }, ...hero(songs, { picture, lines: [comment, detail], tools, signal }), list);
 }

@@ -2,16 +2,18 @@
 
 import { h } from "../core/dom.js";
 import { announce, keepFresh, onChange } from "../core/events.js";
+import { go } from "../core/history.js";
 import { run } from "../core/mpd.js";
 import { songCount } from "../core/music.js";
-import { LIBRARY, go } from "../core/routes.js";
+import { LIBRARY } from "../core/routes.js";
 import { button, iconButton, toast } from "../parts/controls.js";
 
 const PATHS_PER_REQUEST = 200;
 
 /** @type {Set<string>} */
 const ticked = new Set();
-let [keepsCopy, isFirstImport] = [false, false];
+let keepsCopy = false;
+let isFirstImport = false;
 
 /** @param {string} path */
 const liesInTicked = (path) => [...ticked].some((folder) => path.startsWith(`${folder}/`));

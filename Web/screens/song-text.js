@@ -7,7 +7,7 @@ import { isInLibrary } from "../core/music.js";
 import { songText } from "../core/song-texts.js";
 import { notice } from "../parts/controls.js";
 import { timedLines } from "../parts/timed-lines.js";
-import { follow } from "../parts/transport.js";
+import { follow } from "../players/active.js";
 
 /** @typedef {import("../core/song-texts.js").SongText} SongText */
 /** @typedef {{ uri: string, lyrics: SongText | null, chapters: SongText | null }} Texts */

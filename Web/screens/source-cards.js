@@ -3,12 +3,13 @@
 import { fill, h } from "../core/dom.js";
 import { announce, keepFresh } from "../core/events.js";
 import { counted, dotted } from "../core/format.js";
-import { Refusal, ask, records } from "../core/mpd.js";
-import { replace, syncLink } from "../core/routes.js";
+import { replace } from "../core/history.js";
+import { Refusal, ask, fields, records } from "../core/mpd.js";
+import { folderLink, syncLink } from "../core/routes.js";
 import { iconButton } from "../parts/controls.js";
+import { caption, rowLink, tile } from "../parts/covers.js";
 import { confirmLoss, showMenu } from "../parts/dialogs.js";
 import { icon } from "../parts/icons.js";
-import { caption, rowLink, tile } from "../parts/rows.js";
 
 /** Progress raises no event. */
 const POLL = 400;
@@ -32,6 +33,28 @@ export async function removeCarefully(command, path) {
   announce("imports");
 }
 
+/** @param {string} reach */
+const badge = (reach) => h("span", { class: `badge ${reach}` }, reach === "online" ? "Online" : "Offline");
+
+/**
+ * The folder that the server was started with. Nothing, if it has none.
+ * @param {AbortSignal} signal
+ */
+export async function musicFolderCard(signal) {
+  const element = h("div", { class: "source music-folder" });
+  async function refresh() {
+    const { folder = "", state, songs } = fields(await ask("musicfolder"));
+    const link = rowLink(folderLink(""), tile("Music", icon("song")), caption("Music folder", folder));
+    const rescan = iconButton("sync", "Look for changes in the music folder", () => ask("update"));
+    const count = h("p", {}, badge(state), counted(Number(songs), "song"));
+    element.hidden = !state;
+    fill(element, h("div", { class: "row" }, link, rescan), h("div", { class: "state" }, count));
+  }
+  await refresh();
+  keepFresh(["update", "database"], refresh, signal);
+  return element;
+}
+
 /** @param {string} name */
 function sourceCard(name) {
   async function remove() {
@@ -46,7 +69,8 @@ function sourceCard(name) {
     await removeCarefully("sourceremove", name);
     replace("#/sync");
   }
-  const [link, state] = [rowLink(syncLink(name)), h("div", { class: "state" })];
+  const link = rowLink(syncLink(name));
+  const state = h("div", { class: "state" });
   const element = h(
     "div",
     { class: "source" },
@@ -77,7 +101,7 @@ function sourceCard(name) {
       h(
         "p",
         {},
-        h("span", { class: `badge ${reach}` }, reach === "online" ? "Online" : "Offline"),
+        badge(reach),
         job ? dotted(`${JOBS[job]}…`, done !== "0" && Number(done).toLocaleString("en")) : counts,
       ),
       job && h("progress", { "aria-label": JOBS[job], max: total, value: Number(total) > 0 && done }),

@@ -2,18 +2,21 @@
 
 import { h } from "../core/dom.js";
 import { baseName, legible, parentOf } from "../core/format.js";
+import { go } from "../core/history.js";
 import { ask, records, unlessMissing } from "../core/mpd.js";
 import { songCount } from "../core/music.js";
-import { go, syncLink } from "../core/routes.js";
-import { backButton, button, heading, iconButton, notice, panel, searchField } from "../parts/controls.js";
+import { syncLink } from "../core/routes.js";
+import { backButton, button, heading, iconButton, notice, panel } from "../parts/controls.js";
+import { caption, rowLink } from "../parts/covers.js";
 import { confirmLoss } from "../parts/dialogs.js";
+import { searchField } from "../parts/fields.js";
 import { icon } from "../parts/icons.js";
-import { caption, rowLink } from "../parts/rows.js";
-import { allAtOnce, windowedList } from "../parts/windowed-list.js";
+import { allAtOnce } from "../parts/paged-items.js";
+import { windowedList } from "../parts/windowed-list.js";
 import { connectPhone } from "./connect-phone.js";
 import { addSource } from "./folder-picker.js";
 import { selectionBar, tickBox } from "./selection.js";
-import { removeCarefully, sourceCards } from "./source-cards.js";
+import { musicFolderCard, removeCarefully, sourceCards } from "./source-cards.js";
 
 /** @typedef {{ path: string, isFolder: boolean, isImported: boolean }} Entry */
 
@@ -103,15 +106,17 @@ export async function syncScreen(visit) {
 
   const search = searchField("Search folders and files", visit, content.reload);
   const addButton = iconButton("plus", "Add source", add, "soft");
-  const [cards] = await Promise.all([
+  const [cards, musicFolder] = await Promise.all([
     sourceCards(path.split("/")[0], visit.signal, (count) => {
       welcome.hidden = count > 0;
       search.hidden = addButton.hidden = content.element.hidden = count === 0;
     }),
+    !path && musicFolderCard(visit.signal),
     content.reload(),
   ]);
   const phoneButton = !path && iconButton("phone", "Connect a phone", connectPhone, "soft");
   const top = heading(legible(baseName(path)) || "Sync", phoneButton, addButton);
   if (path) top.prepend(backButton(parentOf(path) ? syncLink(parentOf(path)) : "#/sync"));
-  return h("div", { class: "screen sync" }, top, welcome, cards, search, content.element, selectionBar(visit.signal));
+  const folders = h("div", { class: "source-cards" }, musicFolder, cards);
+  return h("div", { class: "screen sync" }, top, folders, welcome, search, content.element, selectionBar(visit.signal));
 }

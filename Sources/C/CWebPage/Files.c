@@ -10,322 +10,482 @@ static const unsigned char file_1[] = {
 #embed "../../../Web/app.webmanifest"
 };
 static const unsigned char file_2[] = {
-#embed "../../../Web/core/catalog.js"
+#embed "../../../Web/core/browsing.js"
 };
 static const unsigned char file_3[] = {
-#embed "../../../Web/core/dom.js"
+#embed "../../../Web/core/catalog.js"
 };
 static const unsigned char file_4[] = {
-#embed "../../../Web/core/events.js"
+#embed "../../../Web/core/dom.js"
 };
 static const unsigned char file_5[] = {
-#embed "../../../Web/core/favourites.js"
+#embed "../../../Web/core/events.js"
 };
 static const unsigned char file_6[] = {
 #embed "../../../Web/core/format.js"
 };
 static const unsigned char file_7[] = {
-#embed "../../../Web/core/mpd.js"
+#embed "../../../Web/core/history.js"
 };
 static const unsigned char file_8[] = {
-#embed "../../../Web/core/music.js"
+#embed "../../../Web/core/later.js"
 };
 static const unsigned char file_9[] = {
-#embed "../../../Web/core/playlists.js"
+#embed "../../../Web/core/mpd.js"
 };
 static const unsigned char file_10[] = {
-#embed "../../../Web/core/reports.js"
+#embed "../../../Web/core/music.js"
 };
 static const unsigned char file_11[] = {
-#embed "../../../Web/core/routes.js"
+#embed "../../../Web/core/opinions.js"
 };
 static const unsigned char file_12[] = {
-#embed "../../../Web/core/song-texts.js"
+#embed "../../../Web/core/playlists.js"
 };
 static const unsigned char file_13[] = {
-#embed "../../../Web/core/storage.js"
+#embed "../../../Web/core/reports.js"
 };
 static const unsigned char file_14[] = {
-#embed "../../../Web/icon-192.png"
+#embed "../../../Web/core/routes.js"
 };
 static const unsigned char file_15[] = {
-#embed "../../../Web/icon-512.png"
+#embed "../../../Web/core/search.js"
 };
 static const unsigned char file_16[] = {
-#embed "../../../Web/icon.svg"
+#embed "../../../Web/core/smart-rules.js"
 };
 static const unsigned char file_17[] = {
-#embed "../../../Web/index.html"
+#embed "../../../Web/core/song-texts.js"
 };
 static const unsigned char file_18[] = {
-#embed "../../../Web/offline/answers.js"
+#embed "../../../Web/core/stations.js"
 };
 static const unsigned char file_19[] = {
-#embed "../../../Web/offline/covers.js"
+#embed "../../../Web/core/storage.js"
 };
 static const unsigned char file_20[] = {
-#embed "../../../Web/offline/database.js"
+#embed "../../../Web/icon-192.png"
 };
 static const unsigned char file_21[] = {
-#embed "../../../Web/offline/describe.js"
+#embed "../../../Web/icon-512.png"
 };
 static const unsigned char file_22[] = {
-#embed "../../../Web/offline/downloader.js"
+#embed "../../../Web/icon.svg"
 };
 static const unsigned char file_23[] = {
-#embed "../../../Web/offline/library.js"
+#embed "../../../Web/index.html"
 };
 static const unsigned char file_24[] = {
-#embed "../../../Web/offline/opinions.js"
+#embed "../../../Web/offline/answers.js"
 };
 static const unsigned char file_25[] = {
-#embed "../../../Web/offline/queries.js"
+#embed "../../../Web/offline/covers.js"
 };
 static const unsigned char file_26[] = {
-#embed "../../../Web/offline/sounds.js"
+#embed "../../../Web/offline/database.js"
 };
 static const unsigned char file_27[] = {
-#embed "../../../Web/offline/start.js"
+#embed "../../../Web/offline/describe.js"
 };
 static const unsigned char file_28[] = {
-#embed "../../../Web/offline/updates.js"
+#embed "../../../Web/offline/downloader.js"
 };
 static const unsigned char file_29[] = {
-#embed "../../../Web/offline/wishes.js"
+#embed "../../../Web/offline/library.js"
 };
 static const unsigned char file_30[] = {
-#embed "../../../Web/parts/actions.js"
+#embed "../../../Web/offline/opinions.js"
 };
 static const unsigned char file_31[] = {
-#embed "../../../Web/parts/controls.js"
+#embed "../../../Web/offline/queries.js"
 };
 static const unsigned char file_32[] = {
-#embed "../../../Web/parts/dialogs.js"
+#embed "../../../Web/offline/sounds.js"
 };
 static const unsigned char file_33[] = {
-#embed "../../../Web/parts/download.js"
+#embed "../../../Web/offline/start.js"
 };
 static const unsigned char file_34[] = {
-#embed "../../../Web/parts/favourite.js"
+#embed "../../../Web/offline/updates.js"
 };
 static const unsigned char file_35[] = {
-#embed "../../../Web/parts/hero.js"
+#embed "../../../Web/offline/wishes.js"
 };
 static const unsigned char file_36[] = {
-#embed "../../../Web/parts/icons.js"
+#embed "../../../Web/parts/cards.js"
 };
 static const unsigned char file_37[] = {
-#embed "../../../Web/parts/login.js"
+#embed "../../../Web/parts/controls.js"
 };
 static const unsigned char file_38[] = {
-#embed "../../../Web/parts/mini-player.js"
+#embed "../../../Web/parts/cover-colours.js"
 };
 static const unsigned char file_39[] = {
-#embed "../../../Web/parts/navigation.js"
+#embed "../../../Web/parts/covers.js"
 };
 static const unsigned char file_40[] = {
-#embed "../../../Web/parts/qr-code.js"
+#embed "../../../Web/parts/dialogs.js"
 };
 static const unsigned char file_41[] = {
-#embed "../../../Web/parts/ready-made.js"
+#embed "../../../Web/parts/download.js"
 };
 static const unsigned char file_42[] = {
-#embed "../../../Web/parts/reordering.js"
+#embed "../../../Web/parts/fields.js"
 };
 static const unsigned char file_43[] = {
-#embed "../../../Web/parts/rows.js"
+#embed "../../../Web/parts/hero.js"
 };
 static const unsigned char file_44[] = {
-#embed "../../../Web/parts/timed-lines.js"
+#embed "../../../Web/parts/icons.js"
 };
 static const unsigned char file_45[] = {
-#embed "../../../Web/parts/transport.js"
+#embed "../../../Web/parts/keys.js"
 };
 static const unsigned char file_46[] = {
-#embed "../../../Web/parts/windowed-list.js"
+#embed "../../../Web/parts/letter-index.js"
 };
 static const unsigned char file_47[] = {
-#embed "../../../Web/players/active.js"
+#embed "../../../Web/parts/login.js"
 };
 static const unsigned char file_48[] = {
-#embed "../../../Web/players/device-queue.js"
+#embed "../../../Web/parts/menus.js"
 };
 static const unsigned char file_49[] = {
-#embed "../../../Web/players/device-sleep.js"
+#embed "../../../Web/parts/mini-player.js"
 };
 static const unsigned char file_50[] = {
-#embed "../../../Web/players/device.js"
+#embed "../../../Web/parts/modes.js"
 };
 static const unsigned char file_51[] = {
-#embed "../../../Web/players/gapless.js"
+#embed "../../../Web/parts/navigation.js"
 };
 static const unsigned char file_52[] = {
-#embed "../../../Web/players/listens.js"
+#embed "../../../Web/parts/opinion-controls.js"
 };
 static const unsigned char file_53[] = {
-#embed "../../../Web/players/next-song.js"
+#embed "../../../Web/parts/paged-items.js"
 };
 static const unsigned char file_54[] = {
-#embed "../../../Web/players/quality.js"
+#embed "../../../Web/parts/playing.js"
 };
 static const unsigned char file_55[] = {
-#embed "../../../Web/players/room.js"
+#embed "../../../Web/parts/playlist-actions.js"
 };
 static const unsigned char file_56[] = {
-#embed "../../../Web/players/sound.js"
+#embed "../../../Web/parts/qr-code.js"
 };
 static const unsigned char file_57[] = {
-#embed "../../../Web/players/sources.js"
+#embed "../../../Web/parts/ready-made.js"
 };
 static const unsigned char file_58[] = {
-#embed "../../../Web/players/types.js"
+#embed "../../../Web/parts/reordering.js"
 };
 static const unsigned char file_59[] = {
-#embed "../../../Web/screens/account.js"
+#embed "../../../Web/parts/rows.js"
 };
 static const unsigned char file_60[] = {
-#embed "../../../Web/screens/album.js"
+#embed "../../../Web/parts/rule-editor.js"
 };
 static const unsigned char file_61[] = {
-#embed "../../../Web/screens/artist.js"
+#embed "../../../Web/parts/song-details.js"
 };
 static const unsigned char file_62[] = {
-#embed "../../../Web/screens/connect-phone.js"
+#embed "../../../Web/parts/song-menu.js"
 };
 static const unsigned char file_63[] = {
-#embed "../../../Web/screens/downloads.js"
+#embed "../../../Web/parts/song-row.js"
 };
 static const unsigned char file_64[] = {
-#embed "../../../Web/screens/folder-picker.js"
+#embed "../../../Web/parts/song-selection.js"
 };
 static const unsigned char file_65[] = {
-#embed "../../../Web/screens/library.js"
+#embed "../../../Web/parts/timed-lines.js"
 };
 static const unsigned char file_66[] = {
-#embed "../../../Web/screens/player.js"
+#embed "../../../Web/parts/transport.js"
 };
 static const unsigned char file_67[] = {
-#embed "../../../Web/screens/playlist.js"
+#embed "../../../Web/parts/windowed-list.js"
 };
 static const unsigned char file_68[] = {
-#embed "../../../Web/screens/search.js"
+#embed "../../../Web/players/active.js"
 };
 static const unsigned char file_69[] = {
-#embed "../../../Web/screens/secure-page.js"
+#embed "../../../Web/players/device-queue.js"
 };
 static const unsigned char file_70[] = {
-#embed "../../../Web/screens/selection.js"
+#embed "../../../Web/players/device-sleep.js"
 };
 static const unsigned char file_71[] = {
-#embed "../../../Web/screens/song-text.js"
+#embed "../../../Web/players/device.js"
 };
 static const unsigned char file_72[] = {
-#embed "../../../Web/screens/source-cards.js"
+#embed "../../../Web/players/gapless.js"
 };
 static const unsigned char file_73[] = {
-#embed "../../../Web/screens/sync.js"
+#embed "../../../Web/players/listens.js"
 };
 static const unsigned char file_74[] = {
-#embed "../../../Web/styles/base.css"
+#embed "../../../Web/players/lock-screen.js"
 };
 static const unsigned char file_75[] = {
-#embed "../../../Web/styles/dialogs.css"
+#embed "../../../Web/players/next-song.js"
 };
 static const unsigned char file_76[] = {
-#embed "../../../Web/styles/lists.css"
+#embed "../../../Web/players/quality.js"
 };
 static const unsigned char file_77[] = {
-#embed "../../../Web/styles/offline.css"
+#embed "../../../Web/players/room.js"
 };
 static const unsigned char file_78[] = {
-#embed "../../../Web/styles/player.css"
+#embed "../../../Web/players/sound.js"
 };
 static const unsigned char file_79[] = {
+#embed "../../../Web/players/sources.js"
+};
+static const unsigned char file_80[] = {
+#embed "../../../Web/players/types.js"
+};
+static const unsigned char file_81[] = {
+#embed "../../../Web/screens/account.js"
+};
+static const unsigned char file_82[] = {
+#embed "../../../Web/screens/album-lists.js"
+};
+static const unsigned char file_83[] = {
+#embed "../../../Web/screens/album.js"
+};
+static const unsigned char file_84[] = {
+#embed "../../../Web/screens/artist.js"
+};
+static const unsigned char file_85[] = {
+#embed "../../../Web/screens/chooser.js"
+};
+static const unsigned char file_86[] = {
+#embed "../../../Web/screens/connect-phone.js"
+};
+static const unsigned char file_87[] = {
+#embed "../../../Web/screens/downloads.js"
+};
+static const unsigned char file_88[] = {
+#embed "../../../Web/screens/folder-picker.js"
+};
+static const unsigned char file_89[] = {
+#embed "../../../Web/screens/folders.js"
+};
+static const unsigned char file_90[] = {
+#embed "../../../Web/screens/genres-and-years.js"
+};
+static const unsigned char file_91[] = {
+#embed "../../../Web/screens/home.js"
+};
+static const unsigned char file_92[] = {
+#embed "../../../Web/screens/library-sections.js"
+};
+static const unsigned char file_93[] = {
+#embed "../../../Web/screens/library.js"
+};
+static const unsigned char file_94[] = {
+#embed "../../../Web/screens/player.js"
+};
+static const unsigned char file_95[] = {
+#embed "../../../Web/screens/playlist.js"
+};
+static const unsigned char file_96[] = {
+#embed "../../../Web/screens/queue.js"
+};
+static const unsigned char file_97[] = {
+#embed "../../../Web/screens/radio.js"
+};
+static const unsigned char file_98[] = {
+#embed "../../../Web/screens/rules.js"
+};
+static const unsigned char file_99[] = {
+#embed "../../../Web/screens/search.js"
+};
+static const unsigned char file_100[] = {
+#embed "../../../Web/screens/secure-page.js"
+};
+static const unsigned char file_101[] = {
+#embed "../../../Web/screens/selection.js"
+};
+static const unsigned char file_102[] = {
+#embed "../../../Web/screens/song-text.js"
+};
+static const unsigned char file_103[] = {
+#embed "../../../Web/screens/source-cards.js"
+};
+static const unsigned char file_104[] = {
+#embed "../../../Web/screens/sync.js"
+};
+static const unsigned char file_105[] = {
+#embed "../../../Web/star.svg"
+};
+static const unsigned char file_106[] = {
+#embed "../../../Web/styles/base.css"
+};
+static const unsigned char file_107[] = {
+#embed "../../../Web/styles/dialogs.css"
+};
+static const unsigned char file_108[] = {
+#embed "../../../Web/styles/full-player.css"
+};
+static const unsigned char file_109[] = {
+#embed "../../../Web/styles/hero.css"
+};
+static const unsigned char file_110[] = {
+#embed "../../../Web/styles/library.css"
+};
+static const unsigned char file_111[] = {
+#embed "../../../Web/styles/lists.css"
+};
+static const unsigned char file_112[] = {
+#embed "../../../Web/styles/offline.css"
+};
+static const unsigned char file_113[] = {
+#embed "../../../Web/styles/panes.css"
+};
+static const unsigned char file_114[] = {
+#embed "../../../Web/styles/player.css"
+};
+static const unsigned char file_115[] = {
+#embed "../../../Web/styles/rows.css"
+};
+static const unsigned char file_116[] = {
+#embed "../../../Web/styles/rules.css"
+};
+static const unsigned char file_117[] = {
+#embed "../../../Web/styles/sheets.css"
+};
+static const unsigned char file_118[] = {
+#embed "../../../Web/styles/sync.css"
+};
+static const unsigned char file_119[] = {
 #embed "../../../Web/worker.js"
 };
 
 static const PageFile files[] = {
     {"app.js", file_0, sizeof file_0},
     {"app.webmanifest", file_1, sizeof file_1},
-    {"core/catalog.js", file_2, sizeof file_2},
-    {"core/dom.js", file_3, sizeof file_3},
-    {"core/events.js", file_4, sizeof file_4},
-    {"core/favourites.js", file_5, sizeof file_5},
+    {"core/browsing.js", file_2, sizeof file_2},
+    {"core/catalog.js", file_3, sizeof file_3},
+    {"core/dom.js", file_4, sizeof file_4},
+    {"core/events.js", file_5, sizeof file_5},
     {"core/format.js", file_6, sizeof file_6},
-    {"core/mpd.js", file_7, sizeof file_7},
-    {"core/music.js", file_8, sizeof file_8},
-    {"core/playlists.js", file_9, sizeof file_9},
-    {"core/reports.js", file_10, sizeof file_10},
-    {"core/routes.js", file_11, sizeof file_11},
-    {"core/song-texts.js", file_12, sizeof file_12},
-    {"core/storage.js", file_13, sizeof file_13},
-    {"icon-192.png", file_14, sizeof file_14},
-    {"icon-512.png", file_15, sizeof file_15},
-    {"icon.svg", file_16, sizeof file_16},
-    {"index.html", file_17, sizeof file_17},
-    {"offline/answers.js", file_18, sizeof file_18},
-    {"offline/covers.js", file_19, sizeof file_19},
-    {"offline/database.js", file_20, sizeof file_20},
-    {"offline/describe.js", file_21, sizeof file_21},
-    {"offline/downloader.js", file_22, sizeof file_22},
-    {"offline/library.js", file_23, sizeof file_23},
-    {"offline/opinions.js", file_24, sizeof file_24},
-    {"offline/queries.js", file_25, sizeof file_25},
-    {"offline/sounds.js", file_26, sizeof file_26},
-    {"offline/start.js", file_27, sizeof file_27},
-    {"offline/updates.js", file_28, sizeof file_28},
-    {"offline/wishes.js", file_29, sizeof file_29},
-    {"parts/actions.js", file_30, sizeof file_30},
-    {"parts/controls.js", file_31, sizeof file_31},
-    {"parts/dialogs.js", file_32, sizeof file_32},
-    {"parts/download.js", file_33, sizeof file_33},
-    {"parts/favourite.js", file_34, sizeof file_34},
-    {"parts/hero.js", file_35, sizeof file_35},
-    {"parts/icons.js", file_36, sizeof file_36},
-    {"parts/login.js", file_37, sizeof file_37},
-    {"parts/mini-player.js", file_38, sizeof file_38},
-    {"parts/navigation.js", file_39, sizeof file_39},
-    {"parts/qr-code.js", file_40, sizeof file_40},
-    {"parts/ready-made.js", file_41, sizeof file_41},
-    {"parts/reordering.js", file_42, sizeof file_42},
-    {"parts/rows.js", file_43, sizeof file_43},
-    {"parts/timed-lines.js", file_44, sizeof file_44},
-    {"parts/transport.js", file_45, sizeof file_45},
-    {"parts/windowed-list.js", file_46, sizeof file_46},
-    {"players/active.js", file_47, sizeof file_47},
-    {"players/device-queue.js", file_48, sizeof file_48},
-    {"players/device-sleep.js", file_49, sizeof file_49},
-    {"players/device.js", file_50, sizeof file_50},
-    {"players/gapless.js", file_51, sizeof file_51},
-    {"players/listens.js", file_52, sizeof file_52},
-    {"players/next-song.js", file_53, sizeof file_53},
-    {"players/quality.js", file_54, sizeof file_54},
-    {"players/room.js", file_55, sizeof file_55},
-    {"players/sound.js", file_56, sizeof file_56},
-    {"players/sources.js", file_57, sizeof file_57},
-    {"players/types.js", file_58, sizeof file_58},
-    {"screens/account.js", file_59, sizeof file_59},
-    {"screens/album.js", file_60, sizeof file_60},
-    {"screens/artist.js", file_61, sizeof file_61},
-    {"screens/connect-phone.js", file_62, sizeof file_62},
-    {"screens/downloads.js", file_63, sizeof file_63},
-    {"screens/folder-picker.js", file_64, sizeof file_64},
-    {"screens/library.js", file_65, sizeof file_65},
-    {"screens/player.js", file_66, sizeof file_66},
-    {"screens/playlist.js", file_67, sizeof file_67},
-    {"screens/search.js", file_68, sizeof file_68},
-    {"screens/secure-page.js", file_69, sizeof file_69},
-    {"screens/selection.js", file_70, sizeof file_70},
-    {"screens/song-text.js", file_71, sizeof file_71},
-    {"screens/source-cards.js", file_72, sizeof file_72},
-    {"screens/sync.js", file_73, sizeof file_73},
-    {"styles/base.css", file_74, sizeof file_74},
-    {"styles/dialogs.css", file_75, sizeof file_75},
-    {"styles/lists.css", file_76, sizeof file_76},
-    {"styles/offline.css", file_77, sizeof file_77},
-    {"styles/player.css", file_78, sizeof file_78},
-    {"worker.js", file_79, sizeof file_79},
+    {"core/history.js", file_7, sizeof file_7},
+    {"core/later.js", file_8, sizeof file_8},
+    {"core/mpd.js", file_9, sizeof file_9},
+    {"core/music.js", file_10, sizeof file_10},
+    {"core/opinions.js", file_11, sizeof file_11},
+    {"core/playlists.js", file_12, sizeof file_12},
+    {"core/reports.js", file_13, sizeof file_13},
+    {"core/routes.js", file_14, sizeof file_14},
+    {"core/search.js", file_15, sizeof file_15},
+    {"core/smart-rules.js", file_16, sizeof file_16},
+    {"core/song-texts.js", file_17, sizeof file_17},
+    {"core/stations.js", file_18, sizeof file_18},
+    {"core/storage.js", file_19, sizeof file_19},
+    {"icon-192.png", file_20, sizeof file_20},
+    {"icon-512.png", file_21, sizeof file_21},
+    {"icon.svg", file_22, sizeof file_22},
+    {"index.html", file_23, sizeof file_23},
+    {"offline/answers.js", file_24, sizeof file_24},
+    {"offline/covers.js", file_25, sizeof file_25},
+    {"offline/database.js", file_26, sizeof file_26},
+    {"offline/describe.js", file_27, sizeof file_27},
+    {"offline/downloader.js", file_28, sizeof file_28},
+    {"offline/library.js", file_29, sizeof file_29},
+    {"offline/opinions.js", file_30, sizeof file_30},
+    {"offline/queries.js", file_31, sizeof file_31},
+    {"offline/sounds.js", file_32, sizeof file_32},
+    {"offline/start.js", file_33, sizeof file_33},
+    {"offline/updates.js", file_34, sizeof file_34},
+    {"offline/wishes.js", file_35, sizeof file_35},
+    {"parts/cards.js", file_36, sizeof file_36},
+    {"parts/controls.js", file_37, sizeof file_37},
+    {"parts/cover-colours.js", file_38, sizeof file_38},
+    {"parts/covers.js", file_39, sizeof file_39},
+    {"parts/dialogs.js", file_40, sizeof file_40},
+    {"parts/download.js", file_41, sizeof file_41},
+    {"parts/fields.js", file_42, sizeof file_42},
+    {"parts/hero.js", file_43, sizeof file_43},
+    {"parts/icons.js", file_44, sizeof file_44},
+    {"parts/keys.js", file_45, sizeof file_45},
+    {"parts/letter-index.js", file_46, sizeof file_46},
+    {"parts/login.js", file_47, sizeof file_47},
+    {"parts/menus.js", file_48, sizeof file_48},
+    {"parts/mini-player.js", file_49, sizeof file_49},
+    {"parts/modes.js", file_50, sizeof file_50},
+    {"parts/navigation.js", file_51, sizeof file_51},
+    {"parts/opinion-controls.js", file_52, sizeof file_52},
+    {"parts/paged-items.js", file_53, sizeof file_53},
+    {"parts/playing.js", file_54, sizeof file_54},
+    {"parts/playlist-actions.js", file_55, sizeof file_55},
+    {"parts/qr-code.js", file_56, sizeof file_56},
+    {"parts/ready-made.js", file_57, sizeof file_57},
+    {"parts/reordering.js", file_58, sizeof file_58},
+    {"parts/rows.js", file_59, sizeof file_59},
+    {"parts/rule-editor.js", file_60, sizeof file_60},
+    {"parts/song-details.js", file_61, sizeof file_61},
+    {"parts/song-menu.js", file_62, sizeof file_62},
+    {"parts/song-row.js", file_63, sizeof file_63},
+    {"parts/song-selection.js", file_64, sizeof file_64},
+    {"parts/timed-lines.js", file_65, sizeof file_65},
+    {"parts/transport.js", file_66, sizeof file_66},
+    {"parts/windowed-list.js", file_67, sizeof file_67},
+    {"players/active.js", file_68, sizeof file_68},
+    {"players/device-queue.js", file_69, sizeof file_69},
+    {"players/device-sleep.js", file_70, sizeof file_70},
+    {"players/device.js", file_71, sizeof file_71},
+    {"players/gapless.js", file_72, sizeof file_72},
+    {"players/listens.js", file_73, sizeof file_73},
+    {"players/lock-screen.js", file_74, sizeof file_74},
+    {"players/next-song.js", file_75, sizeof file_75},
+    {"players/quality.js", file_76, sizeof file_76},
+    {"players/room.js", file_77, sizeof file_77},
+    {"players/sound.js", file_78, sizeof file_78},
+    {"players/sources.js", file_79, sizeof file_79},
+    {"players/types.js", file_80, sizeof file_80},
+    {"screens/account.js", file_81, sizeof file_81},
+    {"screens/album-lists.js", file_82, sizeof file_82},
+    {"screens/album.js", file_83, sizeof file_83},
+    {"screens/artist.js", file_84, sizeof file_84},
+    {"screens/chooser.js", file_85, sizeof file_85},
+    {"screens/connect-phone.js", file_86, sizeof file_86},
+    {"screens/downloads.js", file_87, sizeof file_87},
+    {"screens/folder-picker.js", file_88, sizeof file_88},
+    {"screens/folders.js", file_89, sizeof file_89},
+    {"screens/genres-and-years.js", file_90, sizeof file_90},
+    {"screens/home.js", file_91, sizeof file_91},
+    {"screens/library-sections.js", file_92, sizeof file_92},
+    {"screens/library.js", file_93, sizeof file_93},
+    {"screens/player.js", file_94, sizeof file_94},
+    {"screens/playlist.js", file_95, sizeof file_95},
+    {"screens/queue.js", file_96, sizeof file_96},
+    {"screens/radio.js", file_97, sizeof file_97},
+    {"screens/rules.js", file_98, sizeof file_98},
+    {"screens/search.js", file_99, sizeof file_99},
+    {"screens/secure-page.js", file_100, sizeof file_100},
+    {"screens/selection.js", file_101, sizeof file_101},
+    {"screens/song-text.js", file_102, sizeof file_102},
+    {"screens/source-cards.js", file_103, sizeof file_103},
+    {"screens/sync.js", file_104, sizeof file_104},
+    {"star.svg", file_105, sizeof file_105},
+    {"styles/base.css", file_106, sizeof file_106},
+    {"styles/dialogs.css", file_107, sizeof file_107},
+    {"styles/full-player.css", file_108, sizeof file_108},
+    {"styles/hero.css", file_109, sizeof file_109},
+    {"styles/library.css", file_110, sizeof file_110},
+    {"styles/lists.css", file_111, sizeof file_111},
+    {"styles/offline.css", file_112, sizeof file_112},
+    {"styles/panes.css", file_113, sizeof file_113},
+    {"styles/player.css", file_114, sizeof file_114},
+    {"styles/rows.css", file_115, sizeof file_115},
+    {"styles/rules.css", file_116, sizeof file_116},
+    {"styles/sheets.css", file_117, sizeof file_117},
+    {"styles/sync.css", file_118, sizeof file_118},
+    {"worker.js", file_119, sizeof file_119},
 };
 
 const PageFile *const rondo_page_files = files;
-const size_t rondo_page_file_count = 80;
+const size_t rondo_page_file_count = 120;

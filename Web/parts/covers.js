@@ -1,0 +1,95 @@
+// The pictures and captions of which rows and cards are made.
+
+import { pictureAddress } from "../core/catalog.js";
+import { h } from "../core/dom.js";
+import { legible } from "../core/format.js";
+import { coverAddress, isStream } from "../core/music.js";
+import { icon } from "./icons.js";
+
+/** @typedef {import("../core/dom.js").Child} Child */
+/** @typedef {128 | 400 | 900} Edge */
+
+/** From teal through blue and red to orange. Dark yellows and greens look like mud. */
+const HUES = { first: 160, count: 211 };
+
+/**
+ * Gives an element a colour that goes by a name.
+ * @template {HTMLElement} Tinted
+ * @param {Tinted} element
+ * @param {string} name
+ */
+export function tinted(element, name) {
+  const step = [...name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % HUES.count, 0);
+  element.style.setProperty("--hue", String(HUES.first + step));
+  return element;
+}
+
+/**
+ * Stands in for a picture.
+ * @param {string} name
+ * @param {Child} content
+ */
+export const tile = (name, content, style = "") =>
+  tinted(h("span", { class: `cover ${style}`, "aria-hidden": "true" }, content), name);
+
+/** @param {Event} event */
+const removeTarget = ({ target }) => /** @type {Element} */ (target).remove();
+
+/**
+ * Lays a picture over a tile, which shows through if there is none.
+ * @param {HTMLElement} element
+ * @param {string} address
+ */
+function withPicture(element, address) {
+  const image = h("img", { alt: "", loading: "lazy", decoding: "async", draggable: "false", onerror: removeTarget });
+  if (address) element.appendChild(image).src = address;
+  return element;
+}
+
+/**
+ * @param {string} uri
+ * @param {string} name
+ * @param {Edge} edge
+ */
+export const cover = (uri, name, edge) =>
+  isStream(uri)
+    ? tile(uri, icon("radio"), "vivid")
+    : withPicture(tile(name, icon("song")), uri && coverAddress(uri, edge));
+
+/**
+ * @param {{ id: string, title: string }} album
+ * @param {Edge} edge
+ */
+export const albumCover = ({ id, title }, edge) =>
+  withPicture(tile(title, icon("song")), pictureAddress("album", id, edge));
+
+/**
+ * @param {import("../core/catalog.js").ArtistName} artist
+ * @param {Edge} edge
+ */
+export const portrait = ({ id, name }, edge) =>
+  withPicture(tile(name, [...name][0].toUpperCase(), "round"), pictureAddress("artist", id, edge));
+
+/**
+ * Four covers in a square, or the first alone if there are fewer.
+ * @param {Node[]} covers
+ */
+export const mosaic = (covers) => h("span", { class: "mosaic" }, ...covers.slice(0, covers.length < 4 ? 1 : 4));
+
+/**
+ * @param {string} title
+ * @param {string} detail
+ */
+export const caption = (title, detail) =>
+  h(
+    "span",
+    { class: "caption" },
+    h("span", { class: "title" }, legible(title)),
+    detail && h("span", { class: "detail" }, legible(detail)),
+  );
+
+/**
+ * @param {string} link
+ * @param {Child[]} content
+ */
+export const rowLink = (link, ...content) => h("a", { class: "main", href: link }, ...content);
