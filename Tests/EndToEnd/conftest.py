@@ -8,6 +8,7 @@ from harness.editors import write_home
 from harness.engines import Chromium, Firefox, WebKit
 from harness.household import Home, write_music
 from harness.server import Server
+from harness.showcase import listen_to_showcase, write_showcase
 from harness.songs import write_song
 from harness.sources import CommandLine, Drive, write_drive
 
@@ -105,6 +106,22 @@ def home(server, web_port, household_music):
     shutil.copytree(household_music, server.music, dirs_exist_ok=True)
     with ExitStack() as resources:
         yield Home(server, web_port, resources)
+
+
+@pytest.fixture(scope="session")
+def showcase_music(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("showcase")
+    write_showcase(folder)
+    return folder
+
+
+@pytest.fixture
+def showcase(server, web_port, showcase_music):
+    """A client of `server`, which serves the page and a collection that looks real and has been listened to."""
+    shutil.copytree(showcase_music, server.music, dirs_exist_ok=True)
+    client = server.start(server.configure(f'web_port "{web_port}"'))
+    listen_to_showcase(client)
+    return client
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""The switch "Play on this device"."""
+"""Playing in the browser itself."""
 
 import pytest
 from harness.songs import ffmpeg, write_song
@@ -32,7 +32,7 @@ def expect_sound(browser, path, after):
 
 def test_songs_play_seek_and_follow_each_other_while_the_room_stays_as_it_is(browser, room):
     before = room.status()
-    browser.tap("Play on this device")
+    browser.play_on("This device")
     browser.expect_titles(".names", "flac")
     browser.tap("Play")
     for title, path in [
@@ -53,24 +53,26 @@ def test_songs_play_seek_and_follow_each_other_while_the_room_stays_as_it_is(bro
 def test_the_device_takes_over_from_the_room_and_has_a_queue_of_its_own(browser, room):
     room("seek", 0, 20)
     browser.expect("0:2")
-    browser.tap("Play on this device")
+    browser.play_on("This device")
     expect_sound(browser, "audio?uri=1.flac", after=20)
+    room.wait_for_status(state="pause")
     browser.tap("Queue", "Remove alac")
+    browser.expect_titles(".queue", "flac", "wavpack")
     browser.driver.refresh()
     browser.expect_titles(".queue", "flac", "wavpack")
-    assert browser.script("return Number(document.querySelector('[aria-label=Position]').value)") >= 20
+    assert browser.script("return Number(document.querySelector('.player [aria-label=Position]').value)") >= 20
     browser.tap("wavpack")
     expect_sound(browser, "audio.wav?uri=3.wv", after=0)
-    browser.tap("Play on this device")
+    browser.play_on("Speakers", brings_music=False)
     browser.expect_titles(".queue", "flac", "alac", "wavpack")
-    assert audio(browser, "paused") and room.status()["state"] == "play"
-    browser.tap("Play on this device", "Go back to it")
+    assert audio(browser, "paused") and room.status()["state"] == "pause"
+    browser.play_on("This device", brings_music=False)
     browser.expect_titles(".queue", "flac", "wavpack")
 
 
 def test_a_song_that_is_gone_is_skipped(server, browser, room):
     (server.music / "1.flac").unlink()
-    browser.tap("Play on this device")
+    browser.play_on("This device")
     browser.expect_titles(".names", "flac")
     browser.tap("Play")
     browser.expect("“flac” cannot be played here")

@@ -50,7 +50,7 @@ def start(server, browser, web_port, music):
 
 
 def play_on_device(browser, title):
-    browser.tap("Play on this device")
+    browser.play_on("This device")
     browser.expect_titles(".names", title)
     browser.tap("Play")
 
@@ -216,7 +216,7 @@ def test_radio_and_autoplay_in_the_room(browser, start):
 
     client.run_list("clear", f"add {JINGLE}", f"add {DUSK}", "seek 1 100")
     playing = client.status()["songid"]
-    browser.tap("Player")
+    browser.tap("Open the player")
     browser.expect_titles(".names", "Dusk")
     browser.tap("More for Dusk", "Start radio")
     client.wait_for_status(state="play", song="0", songid=playing)
@@ -231,16 +231,15 @@ def test_radio_and_autoplay_in_the_room(browser, start):
 
 def test_radio_and_autoplay_on_the_device(browser, start):
     client = start("#/queue", DAWN)
-    browser.tap("Play on this device")
-    wait_until(lambda: is_shown(browser, ".mini-player .text > .icon"), "the device to be the player")
+    browser.play_on("This device")
     browser.tap("Autoplay: Off", "Similar songs", "Play")
     wait_until(lambda: {"Noon", "Dusk"} <= set(browser.texts(".queue .title")), "similar songs in the queue")
     following = browser.texts(".queue .title")[1]
     browser.use("Position", lambda slider: slider.send_keys(Keys.END))
     wait_until(lambda: f"{following}.flac" in audio(browser, "currentSrc"), "the music to go on")
 
-    browser.tap("Autoplay: Similar songs", "Off", "Close the player", "Songs", "More for Dusk", "Start radio")
-    browser.tap("Player", "Queue")
+    browser.tap("Autoplay: Similar songs", "Off", "Close the player", "Library", "Songs")
+    browser.tap("More for Dusk", "Start radio", "Open the player", "Queue")
     wait_until(lambda: {"Dawn", "Noon"} <= set(browser.texts(".queue .title")[1:]), "the radio's songs")
     assert browser.texts(".queue .title")[0] == "Dusk" and not audio(browser, "paused")
     assert client.queue() == [DAWN] and "autoplay" not in client.status()
@@ -251,18 +250,22 @@ def test_favourites_fill_from_the_heart_and_from_a_songs_menu(browser, start):
     client("play")
     browser.tap("Favourites")
     browser.expect("Tap the heart")
-    browser.tap("Player", "Favourite")
+    browser.tap("Open the player", "Favourite")
     expect_sticker(client, DAWN, "like", "2")
     client("sticker", "set", "song", DAWN, "like", 1)
-    wait_until(lambda: is_shown(browser, ".heart[aria-pressed=false]"), "the heart to follow another client")
+    wait_until(lambda: is_shown(browser, ".names .heart[aria-pressed=false]"), "the heart to follow another client")
     browser.tap("Favourite", "Close the player")
     browser.expect_titles("main", "Dawn")
-    browser.tap("More for Dawn", "Undo favourite")
+    browser.tap("More for Dawn")
+    wait_until(lambda: is_shown(browser, "dialog .heart[aria-pressed=true]"), "the menu's heart")
+    browser.tap("Favourite")
+    browser.press(Keys.ESCAPE)
     browser.expect("Tap the heart")
     assert "like" not in stickers(client, DAWN)
 
     browser.tap("Library", "Songs", "More for Dusk", "Favourite")
     expect_sticker(client, DUSK, "like", "2")
+    browser.press(Keys.ESCAPE)
     browser.tap("Playlists", "Favourites")
     browser.expect_titles("main", "Dusk")
     browser.tap("Dusk")
@@ -281,13 +284,15 @@ def test_smart_playlists_are_read_only_and_a_bad_one_says_why(server, browser, s
     wait_until(lambda: "resembles" in "".join(browser.texts(".notice")), "the cause")
 
     browser.tap("Back", "More for D songs")
-    assert browser.texts("dialog button")[-1] == "Add to playlist…"
+    browser.expect("Edit a copy")
+    assert not {"Edit rules", "Rename…", "Delete…"} & set(browser.texts("dialog button"))
     browser.tap("Add to playlist…")
     wait_until(lambda: browser.texts("dialog button") == ["New playlist…", "Mix"], "the playlists that can be changed")
     browser.tap("Mix", "D songs")
     browser.expect_titles("main", "Dawn", "Dusk")
     assert browser.texts(".comment") == [MARKUP] and browser.texts(".handle") == []
     browser.tap("More for Dusk")
+    browser.expect("Start radio")
     assert "Remove from playlist" not in browser.texts("dialog button")
     browser.tap("Play")
     wait_until(lambda: client.queue() == [DUSK], "the song in the queue")

@@ -32,7 +32,7 @@ def tides(tmp_path_factory):
 def start(server, browser, web_port, tides):
     """Serves the two albums, and opens the page at that route."""
 
-    def start(route="", *settings, **options):
+    def start(route="#/library/albums", *settings, **options):
         shutil.copytree(tides, server.music, dirs_exist_ok=True)
         client = server.start(server.configure(f'web_port "{web_port}"', *settings, **options))
         browser.open(web_port, route)
@@ -72,7 +72,7 @@ def test_the_journey_from_an_empty_library_to_a_playlist(server, browser, web_po
     browser.tap("Select one.flac")
     browser.expect("2 selected")
     browser.tap("Keep a copy", "Import")
-    browser.expect_titles(".grid", "Zebra", "Tides")
+    browser.expect_titles(".cards", "Zebra", "Tides")
     assert browser.route == "#/library/albums"
     client.wait_for_scan()
     dawn, luminescence, dusk = uris = [f"Cloud/{uri}" for uri in URIS]
@@ -89,7 +89,7 @@ def test_the_journey_from_an_empty_library_to_a_playlist(server, browser, web_po
     expect_queue(client, luminescence, dawn, dusk)
 
     album = browser.route
-    browser.tap("Player", *["Queue"] * (size == PHONE))
+    browser.tap("Open the player", *["Queue"] * (size == PHONE))
     browser.expect_titles(".queue", "Luminescence", "Dawn", "Dusk")
     browser.drag("Move Luminescence", down=120)
     expect_queue(client, dawn, dusk, luminescence)
@@ -119,7 +119,7 @@ def test_the_player_controls_the_room_and_follows_other_clients(browser, start):
     browser.use("Volume", lambda slider: slider.send_keys(Keys.HOME))
     browser.tap("Shuffle", "Repeat")
     client.wait_for_status(volume="0", random="1", repeat="1", single="0")
-    browser.tap("Outputs", "Kitchen")
+    browser.tap("Choose where to play", "Kitchen")
     wait_until(lambda: client("outputs").values("outputenabled") == ["1", "0"], "the output to be off")
 
 
@@ -181,7 +181,7 @@ def test_each_of_a_songs_artists_is_found_without_accents(server, browser, start
     browser.type("Search your music", "lodz")
     browser.expect_titles("main", "Łódź", "Duet")
     browser.tap("More for Duet", "Go to artist")
-    browser.expect_titles("main", "Søren", "Duet")
+    browser.expect_titles("main", "Duet", "Søren")
     browser.expect("1 song")
 
 
@@ -208,7 +208,7 @@ def test_sections_sort_and_the_back_button_returns(browser, start):
     browser.expect_titles("main", "Tides", "Zebra")
     wait_until(lambda: browser.script("return document.querySelector('.card img').naturalWidth") > 1, "the cover")
     browser.tap("Artists", "Shore")
-    browser.expect_titles("main", "Tides", *TITLES)
+    browser.expect_titles("main", *TITLES, "Tides")
     browser.driver.back()
     browser.expect_titles("main", "Aa", "Shore")
     browser.driver.back()
@@ -278,7 +278,7 @@ def test_a_password_is_asked_for_and_remembered(server, browser, web_port, tides
         server.configure(f'web_port "{web_port}"', 'password "sésame@read,add,control"', 'local_permissions "read"'),
         address=server.runtime / "mpd/socket",
     )
-    browser.open(web_port)
+    browser.open(web_port, "#/library/albums")
     browser.tap("Cancel")
     browser.expect("Locked")
     browser.tap("Unlock")
@@ -296,6 +296,8 @@ def test_a_password_is_asked_for_and_remembered(server, browser, web_port, tides
     wait_until(
         lambda: browser.script("return (document.querySelector('.hero img') || {}).naturalWidth > 1"), "the cover"
     )
+    # The browser itself reports the two wrong passwords.
+    assert ["/login" in error and "403" in error for error in browser.errors()] == [True, True]
 
 
 def test_adding_a_source_asks_for_the_owners_password(server, browser, start):
@@ -323,7 +325,7 @@ def test_the_page_recovers_after_a_restart(server, browser, start, web_port):
     start()
     browser.expect_titles("main", "Zebra", "Tides")
     server.stop()
-    browser.expect("Reconnecting")
+    browser.expect("The server is away")
     browser.tap("Artists")
     browser.expect("This did not load")
     client = server.start(server.home / "rondo.conf")
@@ -331,8 +333,8 @@ def test_the_page_recovers_after_a_restart(server, browser, start, web_port):
     browser.expect_titles(".mini-player", "Dawn")
     browser.expect_titles("main", "Aa", "Shore")
     assert browser.texts(".banner") == [""]
-    # The browser itself reports each connection that fails.
-    assert all("net::ERR_" in error for error in browser.errors())
+    # The browser itself reports each connection that fails, and in other words the one for the service worker.
+    assert [error for error in browser.errors() if "net::ERR_" not in error and not error.startswith("network -")] == []
 
 
 def test_a_long_list_holds_only_the_rows_near_the_viewport(browser, start):
@@ -360,7 +362,7 @@ def test_albums_show_their_editions_works_and_artists(server, browser, start):
     browser.tap("Shore")
     browser.expect("Appears on")
     browser.tap("Suites")
-    browser.expect_titles("main", "Prelude", "Gigue")
+    browser.expect_titles(".tracks", "Prelude", "Gigue")
     assert browser.texts(".work small") == ["Bach"]
     browser.tap("Yo")
     browser.expect("4 songs")

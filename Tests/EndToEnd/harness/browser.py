@@ -8,6 +8,7 @@ from typing import Any
 from selenium.common.exceptions import WebDriverException
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
 
 from .waiting import wait_until
 
@@ -15,10 +16,10 @@ PHONE, DESKTOP = (390, 844), (1280, 800)
 
 # The visible controls of that name; while a dialog is open, only its own. One that is covered cannot be clicked.
 FIND = """
-const scope = document.querySelector("dialog") || document.querySelector(".overlay.open") || document;
+const scope = [...document.querySelectorAll("dialog")].pop() || document.querySelector(".overlay.open") || document;
 const names = (element, label = element.labels?.[0] ?? element) =>
-    [element.getAttribute("aria-label"), label.querySelector(".title")?.textContent, label.textContent.trim()];
-return [...scope.querySelectorAll("a, button, input")]
+    [element.ariaLabel, element.title, label.querySelector(".title")?.textContent, label.textContent.trim()];
+return [...scope.querySelectorAll("a, button, input, select, [role=slider]")]
     .filter((element) => element.checkVisibility() && !element.disabled && names(element).includes(arguments[0]));
 """
 
@@ -70,6 +71,24 @@ class Browser(ABC):
     def type(self, name: str, text: str) -> None:
         self.use(name, lambda element: (element.clear(), element.send_keys(text)))
 
+    def press(self, *keys: str) -> None:
+        ActionChains(self.driver).send_keys(*keys).perform()
+
+    def choose(self, name: str, option: str) -> None:
+        self.use(name, lambda element: Select(element).select_by_visible_text(option))
+
+    def play_on(self, place: str, *, brings_music: bool = True) -> None:
+        """Turns to "This device", "Speakers" or another room. To bring the music, the present player must have some."""
+        if brings_music:
+            self.expect_element(".toggle:enabled")
+        self.tap("Choose where to play")
+        self.expect("Play on")
+        for switch in self.driver.find_elements(By.CSS_SELECTOR, ".places > div > label > input"):
+            if switch.is_selected() != brings_music:
+                switch.click()
+        self.tap(place)
+        wait_until(lambda: place in self.texts(".chooser"), f"{place} to be the player")
+
     def drag(self, name: str, *, down: int) -> None:
         def move(element: Any) -> None:
             ActionChains(self.driver).click_and_hold(element).move_by_offset(0, down).release().perform()
@@ -80,11 +99,26 @@ class Browser(ABC):
         code = "return [...document.querySelectorAll(arguments[0])].map((element) => element.textContent)"
         return list(self.script(code, selector))
 
+    def count(self, selector: str) -> int:
+        return len(self.texts(selector))
+
+    def expect_element(self, selector: str) -> None:
+        wait_until(lambda: self.count(selector), selector)
+
+    def expect_none(self, selector: str) -> None:
+        wait_until(lambda: not self.count(selector), f"{selector} to go")
+
     def expect(self, text: str) -> None:
         wait_until(lambda: text in self.driver.find_element(By.TAG_NAME, "body").text, f"the text {text!r}")
 
     def expect_titles(self, scope: str, *titles: str) -> None:
-        wait_until(lambda: self.texts(f"{scope} .title") == list(titles), f"the rows {titles}")
+        self.expect_texts(f"{scope} .title", *titles)
+
+    def expect_texts(self, selector: str, *texts: str) -> None:
+        try:
+            wait_until(lambda: self.texts(selector) == list(texts), f"{selector} to be {texts}")
+        except TimeoutError as error:
+            raise TimeoutError(f"{error}, which is {self.texts(selector)}") from None
 
     def close(self) -> None:
         self.driver.quit()
