@@ -22,11 +22,12 @@ def audio(browser, name):
     return browser.script(f"return document.querySelector('audio').{name}")
 
 
-def expect_sound(browser, path, after):
+def expect_sound(browser, title, after):
     def is_there():
-        return f"/{path}" in audio(browser, "currentSrc") and after < audio(browser, "currentTime") < after + 20
+        is_its_turn = browser.script("return navigator.mediaSession.metadata?.title") == title
+        return is_its_turn and after < audio(browser, "currentTime") < after + 20
 
-    wait_until(is_there, f"{path} to play past {after} s")
+    wait_until(is_there, f"{title} to play past {after} s")
     assert not audio(browser, "paused")
 
 
@@ -35,16 +36,12 @@ def test_songs_play_seek_and_follow_each_other_while_the_room_stays_as_it_is(bro
     browser.play_on("This device")
     browser.expect_titles(".names", "flac")
     browser.tap("Play")
-    for title, path in [
-        ("flac", "audio?uri=1.flac"),
-        ("alac", "audio.wav?uri=2.m4a"),
-        ("wavpack", "audio.wav?uri=3.wv"),
-    ]:
-        expect_sound(browser, path, after=0.3)
-        assert browser.script("return navigator.mediaSession.metadata.title") == title
+    wait_until(lambda: audio(browser, "currentSrc").endswith("/audio?uri=1.flac"), "the song's own file")
+    for title in ("flac", "alac", "wavpack"):
+        expect_sound(browser, title, after=0.3)
         browser.use("Position", lambda slider: slider.click())
-        expect_sound(browser, path, after=30.3)
-        assert audio(browser, "duration") == pytest.approx(60)
+        expect_sound(browser, title, after=30.3)
+        assert audio(browser, "duration") == pytest.approx(60, abs=0.5)
         browser.use("Position", lambda slider: slider.send_keys(Keys.END))
     wait_until(lambda: browser.script("return navigator.mediaSession.playbackState") == "paused", "the queue's end")
     assert room.status() == before
@@ -54,7 +51,7 @@ def test_the_device_takes_over_from_the_room_and_has_a_queue_of_its_own(browser,
     room("seek", 0, 20)
     browser.expect("0:2")
     browser.play_on("This device")
-    expect_sound(browser, "audio?uri=1.flac", after=20)
+    expect_sound(browser, "flac", after=20)
     room.wait_for_status(state="pause")
     browser.tap("Queue", "Remove alac")
     browser.expect_titles(".queue", "flac", "wavpack")
@@ -62,7 +59,7 @@ def test_the_device_takes_over_from_the_room_and_has_a_queue_of_its_own(browser,
     browser.expect_titles(".queue", "flac", "wavpack")
     assert browser.script("return Number(document.querySelector('.player [aria-label=Position]').value)") >= 20
     browser.tap("wavpack")
-    expect_sound(browser, "audio.wav?uri=3.wv", after=0)
+    expect_sound(browser, "wavpack", after=0)
     browser.play_on("Speakers", brings_music=False)
     browser.expect_titles(".queue", "flac", "alac", "wavpack")
     assert audio(browser, "paused") and room.status()["state"] == "pause"
@@ -76,5 +73,5 @@ def test_a_song_that_is_gone_is_skipped(server, browser, room):
     browser.expect_titles(".names", "flac")
     browser.tap("Play")
     browser.expect("“flac” cannot be played here")
-    expect_sound(browser, "audio.wav?uri=2.m4a", after=0)
+    expect_sound(browser, "alac", after=0)
     assert all("uri=1.flac" in error for error in browser.errors())

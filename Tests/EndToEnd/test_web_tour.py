@@ -117,3 +117,7 @@ def test_no_screen_has_an_accessibility_violation(browser, showcase, web_port, s
             browser.script(axe)
         violations[stop] = browser.driver.execute_async_script(VIOLATIONS)
     assert {stop: found for stop, found in violations.items() if found} == {}
+
+    # The check itself works.
+    browser.script("document.querySelector('.player footer').append(document.createElement('input'))")
+    assert "label: <input>" in browser.driver.execute_async_script(VIOLATIONS)

@@ -109,7 +109,7 @@ class Browser(ABC):
         wait_until(lambda: not self.count(selector), f"{selector} to go")
 
     def expect(self, text: str) -> None:
-        wait_until(lambda: text in self.driver.find_element(By.TAG_NAME, "body").text, f"the text {text!r}")
+        wait_until(lambda: text in self.script("return document.body.innerText"), f"the text {text!r}")
 
     def expect_titles(self, scope: str, *titles: str) -> None:
         self.expect_texts(f"{scope} .title", *titles)
