@@ -32,18 +32,19 @@ export function tinted(element, name) {
 export const tile = (name, content, style = "") =>
   tinted(h("span", { class: `cover ${style}`, "aria-hidden": "true" }, content), name);
 
-/** @param {Event} event */
-const removeTarget = ({ target }) => /** @type {Element} */ (target).remove();
-
 /**
- * Lays a picture over a tile, which shows through if there is none.
- * @param {HTMLElement} element
+ * A picture on a tile. The tile gets its sign only if there is no picture, which saves a scrolling list much drawing.
+ * @param {string} name
  * @param {string} address
+ * @param {() => Node | string} sign
  */
-function withPicture(element, address) {
-  const image = h("img", { alt: "", loading: "lazy", decoding: "async", draggable: "false", onerror: removeTarget });
-  if (address) element.appendChild(image).src = address;
-  return element;
+function picture(name, address, sign = () => icon("song"), style = "") {
+  if (!address) return tile(name, sign(), style);
+  const image = h("img", { alt: "", loading: "lazy", decoding: "async", draggable: "false" });
+  // The server gives a single clear pixel where it has no picture.
+  image.onload = image.onerror = () => image.naturalWidth > 1 || image.replaceWith(sign());
+  image.src = address;
+  return tile(name, image, style);
 }
 
 /**
@@ -52,23 +53,20 @@ function withPicture(element, address) {
  * @param {Edge} edge
  */
 export const cover = (uri, name, edge) =>
-  isStream(uri)
-    ? tile(uri, icon("radio"), "vivid")
-    : withPicture(tile(name, icon("song")), uri && coverAddress(uri, edge));
+  isStream(uri) ? tile(uri, icon("radio"), "vivid") : picture(name, uri && coverAddress(uri, edge));
 
 /**
  * @param {{ id: string, title: string }} album
  * @param {Edge} edge
  */
-export const albumCover = ({ id, title }, edge) =>
-  withPicture(tile(title, icon("song")), pictureAddress("album", id, edge));
+export const albumCover = ({ id, title }, edge) => picture(title, pictureAddress("album", id, edge));
 
 /**
  * @param {import("../core/catalog.js").ArtistName} artist
  * @param {Edge} edge
  */
 export const portrait = ({ id, name }, edge) =>
-  withPicture(tile(name, [...name][0].toUpperCase(), "round"), pictureAddress("artist", id, edge));
+  picture(name, pictureAddress("artist", id, edge), () => [...name][0].toUpperCase(), "round");
 
 /**
  * Four covers in a square, or the first alone if there are fewer.

@@ -87,6 +87,7 @@ function begin(list, lastIndex) {
     selecting.abort();
     selection = null;
     bar.remove();
+    shell.classList.remove("selecting");
     markAll();
   }
 
@@ -146,7 +147,9 @@ function begin(list, lastIndex) {
     playButton,
     more,
   );
-  /** @type {Element} */ (document.querySelector("main.scroller")).after(bar);
+  const shell = /** @type {Element} */ (document.querySelector(".shell"));
+  shell.classList.add("selecting");
+  shell.append(bar);
   closeOnBack(end, selecting.signal);
   /** @param {KeyboardEvent} event */
   const endOnEscape = ({ key }) => key === "Escape" && !document.querySelector("dialog") && end();

@@ -14,7 +14,7 @@ const ROW_HEIGHT = 60;
 /** How wide a column is at least, and how many a phone has. A card's caption adds to its height. */
 const LAYOUTS = {
   rows: { narrowest: Infinity, fewest: 1, height: () => ROW_HEIGHT },
-  columns: { narrowest: 320, fewest: 1, height: () => ROW_HEIGHT },
+  columns: { narrowest: 420, fewest: 1, height: () => ROW_HEIGHT },
   cards: { narrowest: 184, fewest: 2, height: (/** @type {number} */ width) => Math.round(width) + 50 },
   tiles: { narrowest: 220, fewest: 2, height: () => (DESKTOP.matches ? 136 : 112) },
 };

@@ -39,9 +39,8 @@ const iconOf = (playlist) => (isSmart(playlist) ? smartLook(playlist.name).icon 
  * @param {Playlist} playlist
  */
 function pictureOf(songs, playlist) {
-  const albums = [...new Map(songs.map((song) => [song.album, song])).values()].slice(0, 4);
-  if (albums.length === 0) return mosaic([tile(playlist.title, icon(iconOf(playlist)), "vivid")]);
-  return mosaic(albums.map((song) => cover(song.uri, song.album, 400)));
+  if (songs.length === 0) return mosaic([tile(playlist.title, icon(iconOf(playlist)), "vivid")]);
+  return mosaic(songs.map((song) => cover(song.uri, song.album, 400)));
 }
 
 /**
@@ -96,6 +95,15 @@ export async function playlistScreen({ query, signal }) {
   const detail = h("p", { class: "detail" });
   const picture = h("span", { class: "picture" });
   const empty = h("div");
+  let pictured = "";
+
+  /** @param {Song[]} firstSongs */
+  function showPicture(firstSongs) {
+    const ofEachAlbum = [...new Map(firstSongs.map((song) => [song.album, song])).values()].slice(0, 4);
+    const uris = JSON.stringify(ofEachAlbum.map(({ uri }) => uri));
+    if (uris !== pictured) fill(picture, pictureOf(ofEachAlbum, playlist));
+    pictured = uris;
+  }
 
   /**
    * @param {number} start
@@ -110,8 +118,7 @@ export async function playlistScreen({ query, signal }) {
     fill(comment, legible(playlist.comment));
     const length = page.total > 0 && playTime(page.seconds);
     detail.textContent = dotted(KINDS[playlist.kind], counted(page.total, "song"), length);
-    const latest = pictureOf(page.items, playlist);
-    if (start === 0 && !latest.isEqualNode(picture.firstChild)) fill(picture, latest);
+    if (start === 0) showPicture(page.items);
     return page;
   }
 
