@@ -222,10 +222,11 @@ def test_an_open_album_survives_new_tags(server, browser, serve, visit):
     browser.expect("This album is not in the library")
 
 
-def test_back_closes_a_sheet_first_and_a_closed_sheet_costs_no_step(server, browser, serve, visit):
+def test_back_closes_a_sheet_first_and_a_closed_sheet_costs_no_step(server, each_browser, serve, web_port):
+    browser = each_browser
     write_tracks(server.music, ["Dawn"], album="Tides", artist="Shore")
     serve()
-    visit("#/library/albums")
+    browser.open(web_port, "#/library/albums")
     browser.tap("Tides", "More for Dawn")
     browser.expect("Start radio")
     album = browser.route

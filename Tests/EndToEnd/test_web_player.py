@@ -75,15 +75,16 @@ def test_the_music_moves_between_rooms_and_the_device_with_its_queue_and_place(s
     browser.play_on("This device")
     kitchen.wait_for_status(state="pause")
     wait_until(lambda: browser.script("return document.querySelector('audio').currentTime") > 400, "the device")
-    browser.tap("Remove Six")
-    browser.expect_titles(".queue", *TITLES[:5])
+    browser.tap("Remove Five")
+    browser.expect_titles(".queue", *TITLES[:4], "Six")
+    assert browser.script("return document.activeElement.ariaLabel") == "Remove Six"
 
     # A song that has left the library meanwhile does not cost the others.
     (server.music / "Four.flac").unlink()
     speakers("update")
     speakers.wait_for_scan()
     browser.play_on("Speakers")
-    expect_playing(speakers, [ONE, TWO, THREE, "Five.flac"], song=1, after=400)
+    expect_playing(speakers, [ONE, TWO, THREE, "Six.flac"], song=1, after=400)
     assert browser.script("return document.querySelector('audio').paused")
 
 
@@ -183,6 +184,15 @@ def test_the_tab_names_the_song_and_keys_steer_it(browser, start):
     browser.use("Five", lambda row: row.send_keys(Keys.ARROW_DOWN))
     browser.press(Keys.ENTER)
     browser.expect_titles(".mini-player", "Four")
+
+
+def test_a_refusal_names_the_missing_right(server, browser, web_port, music):
+    shutil.copytree(music, server.music, dirs_exist_ok=True)
+    client = server.start(server.configure(f'web_port "{web_port}"', 'default_permissions "read"'))
+    browser.open(web_port, "#/library/songs")
+    browser.tap("More for One", "Add to queue", "Cancel")
+    browser.expect_texts(".toast", "This needs the permission “add”.")
+    assert client.queue() == []
 
 
 def test_a_volume_that_cannot_be_set_has_no_slider(browser, start):

@@ -11,7 +11,7 @@ import { records, run } from "./mpd.js";
 export const NO_OPINION = { isLoved: false, stars: 0, plays: 0, skips: 0, lastPlayed: "" };
 const KEYS_PER_COMMAND = 500;
 /** A scrolling list brings new rows with each frame. Those of so many milliseconds share a request. */
-const GATHERING_TIME = 60;
+const GATHERING_TIME = 150;
 const MOST_KNOWN = 5000;
 
 /** @type {Map<string, Promise<Opinion>>} Asked for since the last change. */

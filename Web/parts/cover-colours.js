@@ -1,5 +1,6 @@
 // The full player's background, in the colours of the song's cover.
 
+import { h } from "../core/dom.js";
 import { coverAddress, isStream } from "../core/music.js";
 import { follow } from "../players/active.js";
 
@@ -52,6 +53,10 @@ async function tintsOf(uri) {
  * @param {AbortSignal} signal
  */
 export function followCoverColours(element, signal) {
+  // The first such element colours a phone's status bar.
+  const statusBar = h("meta", { name: "theme-color" });
+  document.head.prepend(statusBar);
+  signal.addEventListener("abort", () => statusBar.remove());
   /** @type {string | null} */
   let wanted = null;
   follow(signal, async ({ song }) => {
@@ -62,5 +67,6 @@ export function followCoverColours(element, signal) {
     if (uri !== wanted) return;
     element.style.setProperty("--upper-tint", upper);
     element.style.setProperty("--lower-tint", lower);
+    statusBar.content = getComputedStyle(element).getPropertyValue("--upper-tint");
   });
 }

@@ -75,6 +75,16 @@ export const portrait = ({ id, name }, edge) =>
 export const mosaic = (covers) => h("span", { class: "mosaic" }, ...covers.slice(0, covers.length < 4 ? 1 : 4));
 
 /**
+ * One song from each of the first four albums.
+ * @param {import("../core/music.js").Song[]} songs
+ */
+export const songsForMosaic = (songs) =>
+  songs
+    .filter((song) => !song.isMissing)
+    .filter((song, index, present) => present.findIndex(({ album }) => album === song.album) === index)
+    .slice(0, 4);
+
+/**
  * @param {string} title
  * @param {string} detail
  */

@@ -48,7 +48,8 @@ export function allowReordering(element, list) {
   element.addEventListener(
     "keydown",
     attempt(async (/** @type {KeyboardEvent} */ event) => {
-      const [held, step] = [heldRow(event), { ArrowUp: -1, ArrowDown: 1 }[event.key]];
+      const held = heldRow(event);
+      const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
       if (!held || !step) return;
       event.preventDefault();
       const [from, { item }] = held;
@@ -96,7 +97,8 @@ function drag(dragged, from, start, { rows, rowHeight, total }) {
   const scroller = scrollerOf(dragged);
   const origin = start.clientY + scroller.scrollTop;
   const following = new AbortController();
-  let [y, to] = [start.clientY, from];
+  let y = start.clientY;
+  let to = from;
   dragged.classList.add("dragged");
 
   function place() {

@@ -3,14 +3,19 @@
 import { h } from "../core/dom.js";
 import { counted, day, dotted } from "../core/format.js";
 import { loadMenus } from "../core/later.js";
+import { askUnprompted } from "../core/mpd.js";
+import { range, songsIn } from "../core/music.js";
 import { albumLink, artistLink, playlistLink } from "../core/routes.js";
 import { albumMenuButton } from "./cards.js";
 import { moreButton } from "./controls.js";
-import { albumCover, caption, portrait, rowLink, tile } from "./covers.js";
+import { albumCover, caption, cover, mosaic, portrait, rowLink, songsForMosaic, tile } from "./covers.js";
 import { icon } from "./icons.js";
 
 /** @typedef {import("../core/catalog.js").Artist} Artist */
 /** @typedef {import("../core/playlists.js").Playlist} Playlist */
+
+/** A playlist's picture is made from so many of its first songs. */
+const PICTURED_SONGS = 30;
 
 /** @param {import("../core/catalog.js").Album} album */
 export function albumRow(album) {
@@ -40,14 +45,26 @@ function lookOf({ name, kind, modified, comment, error }) {
   return { detail: dotted("Smart playlist", comment), picture: "rules" };
 }
 
+/**
+ * @param {string} name Of a playlist.
+ * @param {HTMLElement} standIn Stays if the playlist has no songs.
+ */
+async function showCovers(name, standIn) {
+  const songs = songsForMosaic(songsIn(await askUnprompted("listplaylistinfo", name, range(0, PICTURED_SONGS))));
+  if (songs.length > 0) standIn.replaceWith(mosaic(songs.map(({ uri, album }) => cover(uri, album, 128))));
+}
+
 /** @param {Playlist} playlist */
 export function playlistRow(playlist) {
   const { name, title, kind, error, hasEditableRules } = playlist;
   const { detail, picture } = lookOf(playlist);
+  const sign = tile(title, icon(picture), "vivid");
+  // Rules take long to work out, and files come by the thousand.
+  if (kind === "stored") showCovers(name, sign).catch((failure) => console.info("No covers", failure));
   return h(
     "div",
     { class: error ? "row broken" : "row" },
-    rowLink(playlistLink(name, kind === "file"), tile(title, icon(picture), "vivid"), caption(title, detail)),
+    rowLink(playlistLink(name, kind === "file"), sign, caption(title, detail)),
     (!error || hasEditableRules) &&
       moreButton(title, async (anchor) => (await loadMenus()).showPlaylistMenu(playlist, anchor)),
   );

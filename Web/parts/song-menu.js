@@ -12,10 +12,10 @@ import { showSongDetails } from "./song-details.js";
 /** @typedef {import("./dialogs.js").MenuItem} MenuItem */
 
 /** @param {Song} song */
-export const goToAlbum = async (song) => go(albumLink((await albumOf(song)).album));
+const goToAlbum = async (song) => go(albumLink((await albumOf(song)).album));
 
 /** @param {Song} song */
-export const goToArtist = async (song) => go(artistLink((await albumOf(song)).tracks[0].artists[0]));
+const goToArtist = async (song) => go(artistLink((await albumOf(song)).tracks[0].artists[0]));
 
 /**
  * @param {Song} song

@@ -44,6 +44,16 @@ function discard(element) {
 }
 
 /**
+ * Keeps the keyboard's place when a row gives way to another, as after a removal.
+ * @param {HTMLElement} old
+ * @param {HTMLElement} row
+ */
+function passFocus(old, row) {
+  const successor = row.children[[...old.children].findIndex((control) => control === document.activeElement)];
+  if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
+}
+
+/**
  * @template Item
  * @param {Options<Item>} options
  */
@@ -139,6 +149,7 @@ export async function windowedList(options) {
     element.setAttribute("aria-setsize", String(items.total()));
     place(element, position);
     list.insertBefore(element, following);
+    if (old) passFocus(old.element, element);
     if (old) discard(old.element);
     rows.set(position, { element, item });
     return element;

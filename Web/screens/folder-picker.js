@@ -18,10 +18,8 @@ export async function addSource() {
     required: true,
   });
   const name = h("input", { type: "text", required: true, autocomplete: "off" });
-  const [folders, problem] = [
-    h("div", { class: "folders", tabindex: -1, autofocus: true }),
-    h("p", { class: "problem", role: "alert" }),
-  ];
+  const folders = h("div", { class: "folders", tabindex: -1, autofocus: true });
+  const problem = h("p", { class: "problem", role: "alert" });
   let isNamed = false;
 
   /** @param {() => Promise<unknown>} work */

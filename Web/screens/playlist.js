@@ -6,7 +6,7 @@ import { NO_SONGS, songsOfPlaylist } from "../core/music.js";
 import { describePlaylist } from "../core/playlists.js";
 import { PLAYLISTS, playlistLink } from "../core/routes.js";
 import { moreButton, notice } from "../parts/controls.js";
-import { cover, mosaic, tile } from "../parts/covers.js";
+import { cover, mosaic, songsForMosaic, tile } from "../parts/covers.js";
 import { downloadButton } from "../parts/download.js";
 import { hero } from "../parts/hero.js";
 import { icon } from "../parts/icons.js";
@@ -99,7 +99,7 @@ export async function playlistScreen({ query, signal }) {
 
   /** @param {Song[]} firstSongs */
   function showPicture(firstSongs) {
-    const ofEachAlbum = [...new Map(firstSongs.map((song) => [song.album, song])).values()].slice(0, 4);
+    const ofEachAlbum = songsForMosaic(firstSongs);
     const uris = JSON.stringify(ofEachAlbum.map(({ uri }) => uri));
     if (uris !== pictured) fill(picture, pictureOf(ofEachAlbum, playlist));
     pictured = uris;
