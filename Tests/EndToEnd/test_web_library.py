@@ -57,8 +57,9 @@ def test_home_offers_what_was_heard_loved_and_forgotten(browser, showcase, visit
     browser.tap("The Lighthouse Keeper")
     wait_until(lambda: showcase.queue() == [BOOK] and float(showcase.status()["elapsed"]) >= 1300, "the book to go on")
     mix = dict(reversed(showcase("mixes")))
-    browser.tap(mix["title"], "Play")
-    assert browser.texts(".hero h1") == [mix["title"]]
+    browser.tap(mix["title"])
+    browser.expect_texts(".hero h1", mix["title"])
+    browser.tap("Play")
     wait_until(lambda: showcase.queue() == showcase("listplaylist", mix["playlist"]).values("file"), "the mix")
     browser.tap("Back", "Recently played")
     browser.expect_texts(".bar h1", "Recently played")

@@ -28,13 +28,14 @@ STOPS = [
     ("#/search", [], "Afrobeat"),
     ("#/radio", [], "Harbour FM"),
     ("#/radio", ["Add station"], "Address of its stream"),
-    ("#/downloads", [], "Downloads"),
+    ("#/downloads", [], "Sound on this device"),
     ("#/sync", [], "Music folder"),
     ("#/player", [], "Salt and Static"),
     ("#/queue", [], "Autoplay"),
     ("#/lyrics", [], LYRICS[4]),
     ("#/player", ["Choose where to play"], "Outputs"),
 ]
+PLAYER_PANES = ["#/player", "#/queue", "#/lyrics"]
 LOOKS = [(PHONE, "light"), (PHONE, "dark"), (DESKTOP, "light"), (DESKTOP, "dark")]
 LOOK_NAMES = ["phone-light", "phone-dark", "desktop-light", "desktop-dark"]
 
@@ -48,7 +49,11 @@ axe.run({ rules: { "target-size": { enabled: true } } }).then(({ violations }) =
 def tour(browser, port):
     """Gives the name of each stop while it shows."""
     for route, taps, text in STOPS:
+        is_new_screen = route != browser.route and route not in PLAYER_PANES
+        if is_new_screen:
+            browser.script("document.querySelector('main > .panel')?.classList.add('left')")
         browser.open(port, route)
+        browser.expect_none(".panel.left")
         browser.tap(*taps)
         browser.expect(text)
         browser.expect_none(".spinner")

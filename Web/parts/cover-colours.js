@@ -10,24 +10,38 @@ const EDGE = 8;
 const BRIGHTEST = 0.06;
 const GAMMA = 2.2;
 const LUMINANCE_WEIGHTS = [0.2126, 0.7152, 0.0722];
+/** How much a grey pixel counts, beside a colourful one's 255 at most. */
+const GREY_WEIGHT = 12;
 
 /**
- * The mean of the pixels, in which the colourful ones count most, made dark enough for white text.
+ * The mean of the pixels in the prevailing hue. That of all pixels is mostly brown.
  * @param {Uint8ClampedArray} pixels As a canvas gives them.
  */
-function darkTint(pixels) {
-  const sums = [0, 0, 0];
-  let totalWeight = 0;
+function prevailingColour(pixels) {
+  /** @type {Map<string, { weight: number, sums: number[] }>} The order of its channels tells a colour's hue. */
+  const hues = new Map();
   for (let start = 0; start < pixels.length; start += 4) {
     const channels = [...pixels.subarray(start, start + 3)];
-    const weight = (1 + Math.max(...channels) - Math.min(...channels)) ** 2;
-    channels.forEach((value, channel) => (sums[channel] += value * weight));
-    totalWeight += weight;
+    const order = [0, 1, 2].sort((a, b) => channels[a] - channels[b]).join();
+    const weight = GREY_WEIGHT + Math.max(...channels) - Math.min(...channels);
+    const hue = hues.get(order) || { weight: 0, sums: [0, 0, 0] };
+    hue.weight += weight;
+    channels.forEach((value, channel) => (hue.sums[channel] += value * weight));
+    hues.set(order, hue);
   }
-  const mean = sums.map((sum) => sum / totalWeight);
-  const luminance = mean.reduce((sum, value, channel) => sum + LUMINANCE_WEIGHTS[channel] * (value / 255) ** GAMMA, 0);
+  const [{ weight, sums }] = [...hues.values()].sort((a, b) => b.weight - a.weight);
+  return sums.map((sum) => sum / weight);
+}
+
+/**
+ * Dark enough for white text.
+ * @param {number[]} colour
+ */
+function darkened(colour) {
+  const shares = colour.map((value, channel) => LUMINANCE_WEIGHTS[channel] * (value / 255) ** GAMMA);
+  const luminance = shares.reduce((sum, share) => sum + share);
   const dimming = Math.min(1, (BRIGHTEST / luminance) ** (1 / GAMMA));
-  return `rgb(${mean.map((value) => Math.round(value * dimming)).join(" ")})`;
+  return `rgb(${colour.map((value) => Math.round(value * dimming)).join(" ")})`;
 }
 
 /**
@@ -45,7 +59,7 @@ async function tintsOf(uri) {
   // The server gives a single clear pixel for a song without a cover.
   if (!hasLoaded || image.naturalWidth <= 1 || !context) return [];
   context.drawImage(image, 0, 0, EDGE, EDGE);
-  return [0, EDGE / 2].map((top) => darkTint(context.getImageData(0, top, EDGE, EDGE / 2).data));
+  return [0, EDGE / 2].map((top) => darkened(prevailingColour(context.getImageData(0, top, EDGE, EDGE / 2).data)));
 }
 
 /**

@@ -1,6 +1,6 @@
 // How a song looks in a list.
 
-import { DESKTOP, h } from "../core/dom.js";
+import { h } from "../core/dom.js";
 import { onChange } from "../core/events.js";
 import { clock, legible } from "../core/format.js";
 import { loadSongMenu } from "../core/later.js";
@@ -23,8 +23,10 @@ import { isSelectingIn, makeSelectable, select } from "./song-selection.js";
  * @property {Child[]} [tools] After the menu's button.
  */
 
+const WIDE = matchMedia("(min-width: 1100px)");
+
 /**
- * The row marks a favourite and its stars. Only a desktop has room to set them there; a phone has the menu.
+ * The row marks a favourite and its stars. Only a wide one has room to set them; any other has its menu.
  * @param {HTMLElement} row
  * @param {Song} song
  */
@@ -37,7 +39,7 @@ function showOpinion(row, { uri, title }) {
     if (stars > 0) main.dataset.stars = String(stars);
     else delete main.dataset.stars;
   });
-  if (!DESKTOP.matches) return;
+  if (!WIDE.matches) return;
   row.classList.add("with-opinion");
   main.after(starsSlider(subject, `Rating of ${title}`), heartButton(subject, `Favourite ${title}`));
 }
