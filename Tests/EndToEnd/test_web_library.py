@@ -66,6 +66,22 @@ def test_home_offers_what_was_heard_loved_and_forgotten(browser, showcase, visit
     wait_until(lambda: "Salt and Static" in browser.texts(".windowed .title"), "the whole shelf")
 
 
+def test_home_shows_a_guest_the_music_without_the_scripts_of_other_screens(server, browser, serve, visit):
+    write_tracks(server.music, ["Dawn"], album="Tides")
+    serve('default_permissions "read"')
+    browser.driver.execute_cdp_cmd("Network.enable", {})
+    later = ["*/players/*", "*/menus.js", "*/dialogs.js", "*/windowed-list.js", "*/rows.css", "*/events?*"]
+    browser.driver.execute_cdp_cmd("Network.setBlockedURLs", {"urls": later})
+    try:
+        visit()
+        wait_until(lambda: shelves(browser).get("Recently added") == ["Tides"], "the album")
+        assert browser.count("dialog") == 0
+        browser.driver.get("about:blank")
+    finally:
+        browser.driver.execute_cdp_cmd("Network.setBlockedURLs", {"urls": []})
+    assert browser.errors_besides_lost_connections() == []
+
+
 def test_genres_years_composers_and_folders_lead_to_their_music(browser, showcase, visit):
     visit("#/library/genres")
     browser.tap("Folk")

@@ -333,8 +333,7 @@ def test_the_page_recovers_after_a_restart(server, browser, start, web_port):
     browser.expect_titles(".mini-player", "Dawn")
     browser.expect_titles("main", "Aa", "Shore")
     assert browser.texts(".banner") == [""]
-    # The browser itself reports each connection that fails, and in other words the one for the service worker.
-    assert [error for error in browser.errors() if "net::ERR_" not in error and not error.startswith("network -")] == []
+    assert browser.errors_besides_lost_connections() == []
 
 
 def test_a_long_list_holds_only_the_rows_near_the_viewport(browser, start):

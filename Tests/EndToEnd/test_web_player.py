@@ -186,6 +186,38 @@ def test_the_tab_names_the_song_and_keys_steer_it(browser, start):
     browser.expect_titles(".mini-player", "Four")
 
 
+def test_a_stall_shows_and_the_device_stays_the_player_when_the_server_returns(server, browser, start):
+    client = start("#/queue")
+    browser.play_on("This device")
+    browser.play_on("Speakers", brings_music=False)
+    client.run_list("clear", f"add {ONE}")
+    browser.expect_titles(".queue", "One")
+    server.stop()
+    browser.expect_texts(".player .chooser", "This device")
+    browser.tap("Five")
+    browser.expect_texts(".player .problem", "Waiting for the network…")
+    assert browser.count(".player .toggle.stalled") == 1
+
+    server.start(server.home / "rondo.conf")
+    browser.expect_texts(".banner, .player .problem", "", "")
+    assert browser.texts(".player :is(.names .title, .chooser)") == ["Five", "This device"]
+    assert browser.errors_besides_lost_connections() == []
+
+
+def test_a_pull_closes_the_player_and_the_right_button_opens_a_menu(browser, start):
+    start("#/library/songs")
+    browser.use("Four", lambda row: ActionChains(browser.driver).context_click(row).perform())
+    browser.expect_texts("dialog h2", "Four")
+    browser.press(Keys.ESCAPE)
+    browser.tap("Open the player")
+    browser.expect("Choose something from the library")
+    for kind, points in [("Start", [200]), ("Move", [300]), ("Move", [400]), ("End", [])]:
+        touch = {"type": f"touch{kind}", "touchPoints": [{"x": 200, "y": y} for y in points]}
+        browser.driver.execute_cdp_cmd("Input.dispatchTouchEvent", touch)
+    browser.expect_none(".player")
+    assert browser.route == "#/library/songs"
+
+
 def test_a_refusal_names_the_missing_right(server, browser, web_port, music):
     shutil.copytree(music, server.music, dirs_exist_ok=True)
     client = server.start(server.configure(f'web_port "{web_port}"', 'default_permissions "read"'))

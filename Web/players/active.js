@@ -65,9 +65,12 @@ async function refreshRoom() {
 function followConnection() {
   if (wasOffline === isOffline()) return;
   wasOffline = isOffline();
-  // Music that began while the server was away must not lose its controls when that returns.
-  if (device.state().isPlaying) control(device);
-  else announce("playback", "queue");
+  announce("playback", "queue");
+}
+
+/** Music that begins while the server is away must not lose its controls when that returns. */
+function stayWithDevice() {
+  if (isOffline() && !prefersDevice && device.state().isPlaying) control(device);
 }
 
 /**
@@ -84,6 +87,7 @@ keepFresh(["room", "partition", "player", "mixer", "options", "playlist", "updat
 onChange(["playlist"], () => announce("queue"));
 onChange(["stored_playlist"], () => (knowsStations = false));
 onChange(["connection"], followConnection);
+onChange(["playback"], stayWithDevice);
 setInterval(() => room.isUpdating() && !isOffline() && !document.hidden && announce("database"), SCAN_REFRESH);
 followRoom(room.name);
 announce("room");

@@ -126,9 +126,9 @@ export async function albumScreen({ query, signal }) {
   async function load() {
     const found = (await unlessMissing(catalog.album(id, MOST_TRACKS))) || (await followSongs());
     if (JSON.stringify(found) === shown) return;
-    shown = JSON.stringify(found);
     if (found) lastTracks = found.tracks;
     fill(element, found ? await albumView(found, nextSignal()) : notInLibrary("album", "album"));
+    shown = JSON.stringify(found);
   }
   await load();
   keepFresh(["database"], load, signal);

@@ -120,5 +120,9 @@ class Browser(ABC):
         except TimeoutError as error:
             raise TimeoutError(f"{error}, which is {self.texts(selector)}") from None
 
+    def errors_besides_lost_connections(self) -> list[str]:
+        """Chromium itself reports each request that fails, and in other words the one for a service worker."""
+        return [error for error in self.errors() if "net::ERR_" not in error and not error.startswith("network -")]
+
     def close(self) -> None:
         self.driver.quit()
