@@ -78,10 +78,14 @@ let cLibraries: [Target] = [
     systemLibrary(
         "CFFmpegHeaders", pkgConfig: "\(packageFolder)/Sources/C/CFFmpegHeaders/ffmpeg-headers.pc",
         apt: "libavformat-dev"),
+    shim("CGameMusic"),
     shim("CGnuTLS"),
+    shim("CJack"),
     shim("CMicroHTTPD"),
     shim("CQREncode"),
     shim("CMusepack"),
+    shim("COpenMPT"),
+    shim("CShout"),
     shim("CWavPack"),
 ]
 
@@ -109,10 +113,8 @@ let formats: [Target] = [
     Layer.formats.module(
         "Codecs",
         imports: [
-            "CChromaprint", "CEbur128", "CFFmpeg", "CFLAC", "CLame", "CMpg123", "CMusepack", "COpus", "CSoxr",
-            "CVorbis", "CWavPack",
-            "Model", "Platform",
-            "PlaylistFormats",
+            "CChromaprint", "CCurl", "CEbur128", "CFFmpeg", "CFLAC", "CGameMusic", "CLame", "CMpg123", "CMusepack",
+            "COpenMPT", "COpus", "CSoxr", "CVorbis", "CWavPack", "Model", "Platform", "PlaylistFormats",
         ]),
     Layer.formats.module("Tags", imports: ["CTagLib", "CZlib", "Codecs", "Model", "Platform", "PlaylistFormats"]),
     Layer.formats.module("Helpers", imports: ["CLinux", "Codecs", "Model", "Platform", "PlaylistFormats", "Tags"]),
@@ -120,7 +122,8 @@ let formats: [Target] = [
 ]
 
 let domain: [Target] = [
-    Layer.domain.module("Audio", imports: ["CALSA", "CLinux", "Codecs", "HTTP", "Helpers", "Model", "Platform"]),
+    Layer.domain.module(
+        "Audio", imports: ["CALSA", "CJack", "CLinux", "CShout", "Codecs", "HTTP", "Helpers", "Model", "Platform"]),
     tests("AudioTests", imports: ["Audio", "Codecs", "Helpers", "Model", "Platform", "PlaylistFormats", "rondo"]),
 
     Layer.domain.module(

@@ -18,6 +18,11 @@ import Testing
         ("httpd", ["encoder": "lame", "bitrate": "320000", "mount": "/live"]),
         ("httpd", ["encoder": "lame", "quality": "-1", "max_clients": "4294967295"]),
         ("httpd", ["encoder": "flac", "compression": "12"]),
+        ("shout", ["encoding": "ogg", "host": "a", "mount": "/b", "password": "c", "quality": "5.0", "public": "no"]),
+        ("shout", ["encoder": "lame", "host": "a", "password": "c", "protocol": "shoutcast", "tls": "auto"]),
+        ("jack", ["ports": "system:playback_1,system:playback_2", "ringbuffer_size": "1024", "autostart": "no"]),
+        ("recorder", ["encoder": "vorbis", "path": "/a.ogg", "bitrate": "128", "format": "44100:16:1"]),
+        ("snapcast", ["format": "48000:16:2", "zeroconf": "no", "bind_to_address": "0.0.0.0"]),
     ])
     func blocksWrittenForMPDAreAccepted(type: String, parameters: [String: String]) throws {
         #expect(try Output(type, parameters).isSupported)
@@ -76,6 +81,17 @@ import Testing
         var titles: [Text] = []
         while case .sound(let slice) = broadcast.receive(at: subscription, by: .now()) { titles.append(slice.title) }
         #expect(titles == ["16", "17", "18", "19", "20"])
+    }
+
+    @Test(arguments: [
+        ("%artist% - %title%", "Ann - One"), ("[%album% - ]%TITLE%", "One"),
+        ("[%album%|%title%|%artist%].ogg", "One.ogg"),
+        ("[%artist% &%title%]", "Ann One"), ("a[%album%&%title%]", "a"), ("[%album%.ogg]", nil), ("a/%album%", nil),
+        ("#[100#%#] 5%", "[100%] 5%"), ("%iso8601%]x", "now"), ("[[[%title%", "One"),
+    ])
+    func aRecordersPatternGivesItsPath(pattern: String, path: String?) {
+        let song = SongLabel().updated(byStream: [TagValue(.artist, "Ann"), TagValue(.title, "One")])
+        #expect(PathPattern(pattern).path(for: song, time: "now") == path)
     }
 
     @Test func longTitleIsCutBetweenCharacters() {

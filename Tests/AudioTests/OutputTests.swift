@@ -41,7 +41,7 @@ import Testing
     @Test func packedSamplesTakeThreeBytes() throws {
         var (quantizer, pcm) = (Quantizer(), PCMBuffer())
         quantizer.store(Signal(samples: [0x123456p-23, -0x1p-23]).pcm, as: .int24, dithers: false, into: &pcm)
-        var layout = ALSALayout(try #require(ALSALayout.encodings(for: .int24).first { $0.size == 3 }), channels: 2)
+        var layout = ALSALayout(try #require(ALSALayout.encodings(for: .int24).first { $0.size == 3 }))
         _ = layout.withBytes(of: pcm, frames: 0..<1) {
             #expect(Array(UnsafeRawBufferPointer(start: $0, count: 6)) == [0x56, 0x34, 0x12, 0xFF, 0xFF, 0xFF])
             return 1
@@ -90,6 +90,14 @@ import Testing
         ("null", ["format": "48000:16"], "rondo.conf:7: format cannot be \"48000:16\"; use rate:bits:channels"),
         ("null", ["format": "*:dsd:2"], "rondo.conf:7: format cannot be"),
         ("null", ["mixer_type": "loud"], "rondo.conf:7: mixer_type cannot be \"loud\"; use one of"),
+        ("recorder", [:], "rondo.conf:5: output \"out\" has no path"),
+        ("recorder", ["path": "a", "format_path": "b"], "rondo.conf:7: path cannot be \"a\"; use either"),
+        ("shout", ["host": "a", "mount": "/b"], "rondo.conf:5: output \"out\" has no password"),
+        (
+            "shout", ["host": "a", "password": "b", "protocol": "shoutcast"],
+            "rondo.conf:5: output \"out\" has an encoder"
+        ),
+        ("jack", ["source_ports": "a, ,b"], "rondo.conf:7: source_ports cannot be"),
         ("alsa", ["buffer_time": "1s"], "rondo.conf:7: buffer_time cannot be"),
     ])
     func wrongSettingsNameTheirCause(type: String, parameters: [String: String], message: String) {
@@ -97,13 +105,15 @@ import Testing
     }
 
     @Test func mixersAndAttributes() throws {
-        #expect(try !Output("jack", ["client_name": "x"]).isSupported)
+        #expect(try !Output("oss", ["device": "x"]).isSupported)
         #expect(try Output("null", ["mixer_type": "none"]).volume == nil)
         #expect(throws: AudioError.self) { try Output("null").setAttribute("a", to: "b") }
         let alsa = try Output("ALSA", ["mixer_control": "PCM", "mixer_type": "software"])
         #expect(alsa.volume == 100)
-        try alsa.setAttribute("allowed_formats", to: "48000:*:2")
+        #expect(
+            try alsa.checkedValue(" 48000:*:2  352800:dsd:*=dop", ofAttribute: "allowed_formats")
+                == "48000:*:2 dsd64:*=dop")
         #expect(throws: AudioError.self) { try alsa.setAttribute("allowed_formats", to: "loud") }
-        #expect(alsa.attributes.map(\.value) == ["48000:*:2"])
+        #expect(alsa.configuredAttributes.map(\.value) == ["", "0"])
     }
 }

@@ -17,7 +17,7 @@ struct OlderFileTests {
         (output("mixer_enabled no"), ["mixer_type": "none"]),
         (output("format 96000:24_3:2"), ["format": "96000:24:2"]),
         (output() + "audio_output_format *:24_3:*", ["format": "*:24:*"]),
-        (output("allowed_formats \"*:24_3:2 dsd64:*=dop\""), ["allowed_formats": "*:24:2 dsd64:*"]),
+        (output("allowed_formats \"*:24_3:2 dsd64:*=dop\""), ["allowed_formats": "*:24:2 dsd64:*=dop"]),
         (output("format dsd64:2"), [:]),
         (output() + "audio_output_format 352800:dsd:2", [:]),
         (output("sink \"\"", type: "pulse"), [:]),

@@ -7,6 +7,7 @@ import harness
 import pytest
 from harness.server import output_block
 from harness.songs import frame_numbers, runs, write_counting_song
+from harness.waiting import wait_until
 
 
 def start_with_faults(server, *faults):
@@ -50,7 +51,7 @@ def test_with_no_card_the_server_says_so_and_keeps_time(server):
     write_counting_song(server.music / "song.flac", seconds=1)
     client = server.start(server.music, "--port", server.port)
     assert "No sound card was found" in server.log
-    assert client("outputs").values("plugin") == ["null"]
+    assert client("outputs").values("plugin") == ["alsa"]
     client.run_list("add /", "play")
     client.wait_for_status(state="stop")
-    assert "error" not in client.status()
+    wait_until(lambda: "error" not in client.status(), "the error to end with the music")

@@ -1,14 +1,16 @@
-"""Radio from Icecast, with FFmpeg as its source."""
+"""Radio from Icecast, with FFmpeg as its source; and to it, with FFmpeg as its listener."""
 
 import base64
 import contextlib
+import json
 import os
 import socket
 import subprocess
 import urllib.request
 
 import pytest
-from harness.songs import SWEEPS
+from harness.server import Server, output_block
+from harness.songs import SWEEPS, ffmpeg, seconds_of_tone, write_tone
 from harness.waiting import PATIENCE, wait_until
 
 pytestmark = pytest.mark.peers
@@ -86,3 +88,64 @@ def test_a_station_plays_from_its_m3u_and_outlives_its_source(server, icecast, s
     with on_air(icecast, suffix, "Two"):
         wait_until(lambda: is_playing("Two"), "the second title")
         assert "error" not in client.status()
+
+
+def sources(host):
+    reply = json.loads(fetch(f"http://{host}/status-json.xsl") or "{}")
+    return reply.get("icestats", {}).get("source", {})
+
+
+def start_shouting(server, host, **parameters):
+    address = {"host": "127.0.0.1", "port": host.split(":")[1], "mount": "/live", "password": "source"}
+    client = server.start(server.configure(outputs=output_block("shout", "Harbour FM", **{**address, **parameters})))
+    client.run_list("add /", "repeat 1", "single 1", "play")
+    return client
+
+
+def listen(host, seconds):
+    probe = ["-probesize", 4096, "-analyzeduration", 1, "-seekable", 0]
+    return ffmpeg(*probe, "-i", f"http://{host}/live", "-t", seconds, "-ar", 48000, "-f", "s16le", "-")
+
+
+@pytest.mark.parametrize("encoder", ["lame", "vorbis", "opus", "flac"])
+def test_shout_sends_the_sound_and_each_title(server, icecast, encoder):
+    for number, title in enumerate(["One", "Two"]):
+        write_tone(server.music / f"{number}.flac", 1000, seconds=30, rate=48000, title=title)
+    client = start_shouting(server, icecast, encoder=encoder, genre="Folk")
+    wait_until(lambda: sources(icecast).get("server_name") == "Harbour FM", "the source")
+    assert sources(icecast)["genre"] == "Folk"
+    wait_until(lambda: seconds_of_tone(listen(icecast, 0.5), 1000, 48000) >= 0.3, "the tone")
+    # Icecast reads no titles from Opus or FLAC, so a second rondo listens for them.
+    with contextlib.closing(Server()) as other:
+        radio = other.start(other.configure())
+        radio.run_list(f"add http://{icecast}/live", "play")
+        wait_until(lambda: radio("currentsong").values("Title") == ["One"], "the first title")
+        client("next")
+        wait_until(lambda: radio("currentsong").values("Title") == ["Two"], "the second title")
+    assert "error" not in client.status()
+
+
+@pytest.mark.parametrize("always_on", ["yes", "no"])
+def test_shout_sends_silence_in_a_pause_and_leaves_at_a_stop(server, icecast, always_on):
+    write_tone(server.music / "a.flac", 1000, seconds=30, rate=48000)
+    client = start_shouting(server, icecast, encoder="lame", bitrate=320, always_on=always_on)
+    wait_until(lambda: sources(icecast), "the source")
+    client("stop" if always_on == "yes" else "pause")
+    wait_until(lambda: set(listen(icecast, 0.5)) == {0}, "silence")
+    client("stop")
+    client("play")
+    wait_until(lambda: float(client.status()["elapsed"]) > 0.5, "the song again")
+    assert "error" not in client.status()
+    client.run_list("disableoutput 0" if always_on == "yes" else "stop")
+    wait_until(lambda: not sources(icecast), "the source to leave")
+
+
+def test_shout_names_a_wrong_password_and_an_absent_server(server, icecast):
+    write_tone(server.music / "a.flac", 1000, seconds=1, rate=48000)
+    absent = f"127.0.0.1:{server.reserve_port()}"
+    for host, password, cause in [(icecast, "wrong", "refuses the login"), (absent, "source", f"{absent}: ")]:
+        client = start_shouting(server, host, password=password)
+        client.wait_for_status(state="pause")
+        assert cause in client.status()["error"]
+        client("stop")
+        server.stop()

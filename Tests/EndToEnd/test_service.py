@@ -67,7 +67,7 @@ def test_check_passes_beside_the_running_server(server):
         (output_block("fifo", path="/dev/null"), "not a named pipe"),
         (output_block("httpd", bind_to_address="192.0.2.1"), "(httpd): cannot listen"),
         (output_block("alsa", mixer_type="hardware", mixer_device="hw:77"), "FAIL  output"),
-        (output_block("jack"), "no such type"),
+        (output_block("oss"), "no such type"),
         ('auto_updat "yes"', 'rondo.conf:3: unknown setting "auto_updat"'),
     ],
 )

@@ -8,18 +8,18 @@ extension SettingsBuilder {
         "input_cache": "rondo leaves caching to the system",
         "archive_plugin": "rondo does not look inside archives",
         "resampler": "rondo resamples with libsoxr",
-        "filter": "rondo has no filter plugins",
         "neighbors": "rondo leaves network shares to the system",
     ]
 
     static var blockNames: Set<String> {
-        Set(pluginBlocks.keys).union(["audio_output", "database", "partition", "playlist_plugin", "source"])
+        Set(pluginBlocks.keys).union(["audio_output", "database", "filter", "partition", "playlist_plugin", "source"])
     }
 
     mutating func apply(_ block: SettingBlock) throws(ConfigurationError) {
         try block.refuseStrayAccessSettings()
         switch block.name {
         case "audio_output": try addOutput(block)
+        case "filter": try addFilter(block)
         case "partition": try addPartition(block)
         case "source": try addSource(block)
         case "database": try setDatabase(block)

@@ -16,13 +16,21 @@ extension SettingsBuilder {
         }
         let type = try block.required("type").value.trimmed.lowercased()
         var parameters: [String: OutputSettings.Parameter] = [:]
-        for line in block.settings(besides: ["type", "name", "enabled"]) {
+        for line in block.settings(besides: ["type", "name", "enabled", "filters"]) {
             parameters[line.name] = outputParameter(line)
         }
-        if type == "fifo", let path = try block["path"]?.path(in: folders) {
+        if let line = block["filters"] { filterLines.append((settings.outputs.count, line)) }
+        if type == "fifo" || type == "recorder", let path = try block["path"]?.path(in: folders) {
             parameters["path"]?.value = path.description
         }
-        if type == "httpd" { splitPort(in: &parameters) }
+        if parameters["equalizer"] != nil, let path = try block["equalizer"]?.path(in: folders) {
+            parameters["equalizer"]?.value = path.description
+        }
+        if parameters["format_path"] != nil, let line = block["format_path"] {
+            let pattern = try absolutePattern(line)
+            parameters["format_path"]?.value = pattern
+        }
+        if type == "httpd" || type == "snapcast" { splitPort(in: &parameters) }
         if parameters["mixer_type"] == nil, let line = block["mixer_enabled"], try !line.boolean() {
             note("mixer_enabled \"\(line.value)\" is read as mixer_type \"none\"", at: line.origin)
             parameters["mixer_enabled"] = nil
@@ -59,7 +67,7 @@ extension SettingsBuilder {
         switch line.name {
         case "format", "audio_output_format":
             if value.split(separator: ":").contains(where: { $0.hasPrefix("dsd") }) {
-                ignore(line.name, at: line.origin, because: "DSD always plays as PCM")
+                ignore(line.name, at: line.origin, because: "PCM is never converted to DSD, and DSD needs no format")
                 return nil
             }
             value = Self.plainFormat(value[...])
@@ -70,9 +78,22 @@ extension SettingsBuilder {
         return OutputSettings.Parameter(value: value, origin: line.origin ?? "")
     }
 
-    /// "24_3" once asked for samples of three bytes, and "=dop" asks for DSD inside PCM.
+    /// A recorder's pattern may begin with brackets. The path inside them is taken as any other is.
+    private func absolutePattern(_ line: Setting) throws(ConfigurationError) -> String {
+        let brackets = line.value.prefix { $0 == "[" }
+        let rest = line.value.dropFirst(brackets.count)
+        if rest.hasPrefix("/") { return line.value }
+        let home = rest.hasPrefix("~") ? rest.prefix { $0 != "/" } : ""
+        var start = line
+        start.value = home.isEmpty ? "." : String(home)
+        let folder = try start.path(in: folders).description.map { "%[]|&#".contains($0) ? "#\($0)" : "\($0)" }
+        return home.isEmpty
+            ? folder.joined() + "/" + line.value : brackets + folder.joined() + rest.dropFirst(home.count)
+    }
+
+    /// "24_3" once asked for samples of three bytes.
     private static func plainFormat(_ format: Substring) -> String {
-        let parts = format.prefix { $0 != "=" }.split(separator: ":", omittingEmptySubsequences: false)
+        let parts = format.split(separator: ":", omittingEmptySubsequences: false)
         return parts.map { $0 == "24_3" ? "24" : $0 }.joined(separator: ":")
     }
 

@@ -18,6 +18,10 @@ struct SettingsBuilder {
     var addresses: [Setting] = []
     /// Top-level settings, by the name of the output parameter that they stand in for.
     var outputDefaults: [String: (settingName: String, parameter: OutputSettings.Parameter)] = [:]
+    /// By name.
+    var filterBlocks: [String: SettingBlock] = [:]
+    /// The `filters` lines, each with the place of its output.
+    var filterLines: [(output: Int, line: Setting)] = []
 
     init(folders: UserFolders) {
         self.folders = folders
@@ -77,6 +81,7 @@ struct SettingsBuilder {
         settings.listen = try listenAddresses()
         settings.webListen = webAddresses(port: webPort, isRequired: settings.webIsRequired)
         try finishHTTPS()
+        try connectFilters()
         for (name, (settingName, parameter)) in outputDefaults.sorted(by: { $0.key < $1.key }) {
             if settings.outputs.isEmpty {
                 ignore(settingName, at: parameter.origin, because: "it applies to audio_output blocks; add one")

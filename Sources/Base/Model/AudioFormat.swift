@@ -35,7 +35,12 @@ public struct AudioFormat: Hashable, Sendable, CustomStringConvertible {
         self.channels = channels
     }
 
-    public var description: String { "\(rate):\(sample.name):\(channels)" }
+    /// The 64 of DSD64: how many bits there are for each sample of a CD. The rate of DSD counts bytes.
+    public var dsdMultiple: Int? { sample == .dsd && (8 * rate).isMultiple(of: 44100) ? 8 * rate / 44100 : nil }
+
+    public var description: String {
+        dsdMultiple.map { "dsd\($0):\(channels)" } ?? "\(rate):\(sample.name):\(channels)"
+    }
 }
 
 /// A format such as `48000:*:2`, where a star leaves that part open.
@@ -51,7 +56,13 @@ public struct AudioFormatMask: Hashable, Sendable, CustomStringConvertible {
     }
 
     public init?(parsing text: some StringProtocol) {
-        let parts = text.split(separator: ":", omittingEmptySubsequences: false)
+        var parts = text.split(separator: ":", omittingEmptySubsequences: false).map { String($0) }
+        // "dsd64:2" is short for "352800:dsd:2".
+        if parts.count == 2, parts[0].hasPrefix("dsd"), let multiple = Int(parts[0].dropFirst(3)),
+            (32...4096).contains(multiple), multiple.isMultiple(of: 2)
+        {
+            parts = [String(multiple * 44100 / 8), "dsd", parts[1]]
+        }
         guard parts.count == 3 else { return nil }
         rate = Int(parts[0]).flatMap { AudioFormat.rates.contains($0) ? $0 : nil }
         sample = SampleFormat(named: parts[1])
@@ -69,6 +80,10 @@ public struct AudioFormatMask: Hashable, Sendable, CustomStringConvertible {
     public func matches(_ format: AudioFormat) -> Bool { applied(to: format) == format }
 
     public var description: String {
-        "\(rate.map(String.init) ?? "*"):\(sample?.name ?? "*"):\(channels.map(String.init) ?? "*")"
+        let count = channels.map(String.init) ?? "*"
+        if let rate, let sample, let multiple = AudioFormat(rate: rate, sample: sample, channels: 1).dsdMultiple {
+            return "dsd\(multiple):\(count)"
+        }
+        return "\(rate.map(String.init) ?? "*"):\(sample?.name ?? "*"):\(count)"
     }
 }

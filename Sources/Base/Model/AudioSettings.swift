@@ -16,6 +16,8 @@ public struct OutputSettings: Equatable, Sendable {
     public var isEnabled: Bool
     /// Every other line of the block, by its lower-case name.
     public var parameters: [String: Parameter]
+    /// Those that its `filters` line names, in order.
+    public var filters: [SoundFilter] = []
     /// File and line of the block, for messages.
     public var origin: String
 
@@ -27,6 +29,26 @@ public struct OutputSettings: Equatable, Sendable {
         self.isEnabled = isEnabled
         self.parameters = parameters
         self.origin = origin
+    }
+}
+
+/// What a `filter` block does to an output's sound.
+public struct SoundFilter: Equatable, Sendable {
+    public enum Kind: Equatable, Sendable {
+        /// In libavfilter's syntax.
+        case graph(String)
+        case hdcd
+        case normalize
+        /// For each channel of the result, the one that it is a copy of. Nil for silence.
+        case route([Int?])
+    }
+
+    public let name: String
+    public let kind: Kind
+
+    public init(name: String, _ kind: Kind) {
+        self.name = name
+        self.kind = kind
     }
 }
 

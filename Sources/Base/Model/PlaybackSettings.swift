@@ -37,12 +37,25 @@ public struct PlaybackOptions: Equatable, Sendable {
 
 /// An output's line in a partition's list.
 public struct OutputSlot: Equatable, Sendable {
+    public struct Attribute: Equatable, Sendable {
+        public let value: String
+        /// What the configuration said at the time. Once that is changed, it counts again.
+        public let configured: String
+
+        public init(value: String, configured: String) {
+            self.value = value
+            self.configured = configured
+        }
+    }
+
     public var name: Text
     /// False once the output has moved to another partition. The slot stays, so that other outputs keep their ids.
     public var isPresent = true
     public var isEnabled: Bool
     /// Nil for an output without a mixer.
     public var volume: Int?
+    /// What `outputset` has changed, by name.
+    public var attributes: [String: Attribute] = [:]
 
     public init(name: Text, isEnabled: Bool, volume: Int?) {
         self.name = name

@@ -1,31 +1,9 @@
 #include "CCurl.h"
 
-// Its checks of types are macros, which calls through pointers cannot use.
-#define CURL_DISABLE_TYPECHECK
-#include <curl/curl.h>
-#include <dlfcn.h>
-#include <pthread.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define FUNCTIONS(F) \
-    F(global_init) F(easy_init) F(easy_setopt) F(easy_perform) F(easy_getinfo) F(easy_header) F(easy_cleanup) \
-    F(easy_strerror) F(slist_append) F(slist_free_all)
-
-static struct {
-#define FIELD(name) __typeof__(curl_##name) *name;
-    FUNCTIONS(FIELD)
-} curl;
-static bool is_loaded;
-
-static void load(void) {
-    void *library = dlopen("libcurl.so.4", RTLD_LAZY);
-    if (!library) return;
-#define RESOLVE(name) if (!(curl.name = dlsym(library, "curl_" #name))) return;
-    FUNCTIONS(RESOLVE)
-    is_loaded = curl.global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
-}
+#include "Library.h"
 
 typedef struct {
     char *start;
@@ -54,9 +32,7 @@ static long pause_after(CURL *handle, long status) {
 
 const char *rondo_post(const char *address, const char *content_type, const char *authorization, const void *body,
                        size_t body_size, char *reply, size_t room, PostResult *result) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
-    CURL *handle = is_loaded ? curl.easy_init() : NULL;
+    CURL *handle = rondo_load_curl() ? curl.easy_init() : NULL;
     if (!handle) return "libcurl cannot be loaded; install libcurl4";
 
     // Without the empty header, libcurl would wait for leave to send a long body.

@@ -21,6 +21,13 @@ const char *rondo_load_transforms(TransformFunctions *functions) {
     return NULL;
 }
 
+const char *rondo_load_filters(FilterFunctions *functions) {
+    void *library = dlopen("libavfilter.so." AV_STRINGIFY(LIBAVFILTER_VERSION_MAJOR), RTLD_LAZY);
+    if (!library) return dlerror();
+    RONDO_FILTER_FUNCTIONS(RESOLVE)
+    return NULL;
+}
+
 const char *rondo_scale_frame(const AVFrame *source, AVFrame *target) {
     void *library = dlopen("libswscale.so." AV_STRINGIFY(LIBSWSCALE_VERSION_MAJOR), RTLD_LAZY);
     if (!library) return dlerror();

@@ -48,6 +48,16 @@ extension PartitionState {
         mustBeStored = true
     }
 
+    /// The output has checked it.
+    public mutating func setOutput(_ id: Int, attribute name: String, to attribute: OutputSlot.Attribute)
+        throws(PlaybackError)
+    {
+        _ = try output(id)
+        outputs[id].attributes[name] = attribute
+        changes.insert(.output)
+        mustBeStored = true
+    }
+
     /// Takes over an output from another partition.
     mutating func receive(_ slot: OutputSlot) {
         if let index = outputs.firstIndex(where: { $0.name == slot.name }) {

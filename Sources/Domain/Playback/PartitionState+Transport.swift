@@ -1,7 +1,10 @@
+import Audio
 import Model
 
 // Which song plays, by command and as songs end.
 extension PartitionState {
+    private static let shortestSong = Duration.milliseconds(50)
+
     /// Resumes, or starts the current song, or else the first.
     public mutating func play() {
         if queue.count == 0 { return }
@@ -56,6 +59,7 @@ extension PartitionState {
         if error != nil { changes.insert(.player) }
         error = nil
         failures = 0
+        emptySongs = 0
     }
 
     public func playingPosition() throws(PlaybackError) -> Int {
@@ -86,14 +90,16 @@ extension PartitionState {
 
     // MARK: What the player reports
 
-    mutating func songEnded() {
+    /// `heardLength` is what the decoder has found, which a header need not tell.
+    mutating func songEnded(heardLength: Duration? = nil) {
         failures = 0
         ending = .finished
         // Under repeat, songs with nothing in them would go round for ever, as fast as the processor allows.
-        let length = currentEntry?.song.duration ?? .longestSong
-        emptySongs = length < .milliseconds(1) ? emptySongs + 1 : 0
-        if emptySongs > queue.count {
+        let length = heardLength ?? currentEntry?.song.duration ?? .longestSong
+        emptySongs = length < Self.shortestSong ? emptySongs + 1 : 0
+        if emptySongs > (repeatsOneSong ? 1 : queue.count) {
             emptySongs = 0
+            error = "Stopped, because what is to be repeated holds next to no sound"
             return halt()
         }
         let pauses = pausesAfterSong && next != nil
@@ -130,13 +136,16 @@ extension PartitionState {
         changes.insert(.player)
     }
 
-    /// A station keeps the name that its playlist gave it, unless it sends one.
+    /// An output is silent while the music goes on. Nil withdraws the `earlier` message, if that still stands.
+    mutating func outputTroubleChanged(to message: String?, from earlier: String?) {
+        guard message != error, message != nil || error == earlier else { return }
+        error = message
+        changes.insert(.player)
+    }
+
     mutating func streamTagsChanged(to tags: [TagValue]) {
         guard let current, queue[current].song.uri.isStream else { return }
-        let song = queue[current].song.changing { fields in
-            let hasName = tags.contains { $0.tag == .name }
-            fields.metadata.tags = tags + fields.metadata.tags.filter { $0.tag == .name && !hasName }
-        }
+        let song = queue[current].song.changing { $0.metadata.tags = $0.metadata.tags.updated(byStream: tags) }
         if song == queue[current].song { return }
         queue.update(at: current) { $0.song = song }
         changes.insert(.player)

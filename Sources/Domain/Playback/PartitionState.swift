@@ -37,7 +37,7 @@ public struct PartitionState: Sendable {
     var random: SeededGenerator
     /// Songs that have failed since one last played through.
     var failures = 0
-    /// Songs without any length that have ended since one with a length did.
+    /// Songs with next to no sound that have ended since a longer one did.
     var emptySongs = 0
     /// What to announce once this state is published.
     var changes: Changes = []

@@ -34,9 +34,13 @@ public final class Partitions {
         let homes = environment.outputs.map { output, startsEnabled in
             let saved = storedOutputs.first { $0.slot.name == Text(output.name) }
             let isWanted = saved?.slot.isEnabled ?? startsEnabled
-            let slot = OutputSlot(
+            var slot = OutputSlot(
                 name: Text(output.name), isEnabled: output.isSupported && isWanted,
                 volume: output.volume.map { min(max(saved?.slot.volume ?? $0, 0), 100) })
+            for (name, configured) in output.configuredAttributes {
+                guard let stored = saved?.slot.attributes[name], stored.configured == configured else { continue }
+                slot.attributes[name] = stored
+            }
             return (partition: names.first { $0 == saved?.partition } ?? Self.defaultName, slot: slot)
         }
         for name in names {

@@ -32,6 +32,8 @@ final class PlayerDriver {
     private var measured = MeasuredLoudness()
     private var slots: [OutputSlot] = []
     private var titledSong: Song?
+    /// What the player has last said of an output that does not work.
+    private var outputError: String?
     /// By the name of their output.
     private var volumeWatchers: [Text: Task<Void, Never>] = [:]
 
@@ -81,7 +83,7 @@ final class PlayerDriver {
         case .advanced(let from, let to, let paused) where from == token:
             // The queue may have changed after the player went on; then the right song is started afresh.
             let isExpected = upcoming?.token == to && upcoming?.plan == plan(for: state)
-            state.songEnded()
+            state.songEnded(heardLength: player.length(ofEnded: from))
             guard isExpected else { return }
             state.start.token = to
             token = to
@@ -89,13 +91,19 @@ final class PlayerDriver {
             upcoming = nil
             player.setPaused(paused)
         case .finished(let ended) where ended == token:
-            state.songEnded()
+            state.songEnded(heardLength: player.length(ofEnded: ended))
         case .failed(let failed, let message) where failed == token:
             Log.warning(message)
             state.songFailed(message)
         case .outputFailed(let failed, let message) where failed == token:
             isPaused = true
+            outputError = message
             state.outputFailed(message)
+        case .outputRecovered(let waiting) where waiting == token:
+            // Whoever has cleared the error has accepted the pause.
+            if state.transport == .pause, state.error != nil, state.error == outputError { state.play() }
+        case .outputTrouble(let message):
+            state.outputTroubleChanged(to: message, from: exchange(&outputError, with: message))
         case .tags(let playing, let tags) where playing == token:
             state.streamTagsChanged(to: tags)
         case .volumeChanged:
@@ -149,9 +157,14 @@ final class PlayerDriver {
     private func follow(_ slot: OutputSlot, after old: OutputSlot?) {
         guard let output = environment.output(slot) else { return }
         if slot.isEnabled != old?.isEnabled { output.setEnabled(slot.isEnabled) }
+        for (name, attribute) in slot.attributes where attribute != old?.attributes[name] {
+            do { try output.setAttribute(name, to: attribute.value) } catch {
+                Log.warning("Output \"\(output.name)\" cannot take its stored \(name): \(error)")
+            }
+        }
         if old == nil {
             watchVolume(of: output, named: slot.name)
-            output.setTitle(titledSong?.streamTitle ?? "")
+            output.setTitle(title)
         }
         // The hardware's volume gives way only to a client's command, never to a stored or stale one.
         guard let volume = slot.volume, volume != old?.volume, old != nil || !output.hasHardwareVolume else { return }
@@ -166,10 +179,12 @@ final class PlayerDriver {
         }
     }
 
+    private var title: Text { titledSong.map { SongLabel($0).title } ?? "" }
+
     private func followTitle(of song: Song?) {
         if song == titledSong { return }
         titledSong = song
-        for slot in slots where slot.isPresent { environment.output(slot)?.setTitle(song?.streamTitle ?? "") }
+        for slot in slots where slot.isPresent { environment.output(slot)?.setTitle(title) }
     }
 
     private func plan(for state: PartitionState) -> Plan {
@@ -181,18 +196,23 @@ final class PlayerDriver {
 
     private func track(for song: Song, token: UInt64) -> Track {
         Track(
-            token: token, source: AudioSource(song), range: song.range, gain: song.gain, song: song.id,
-            name: song.uri.withoutCredentials.description)
+            token: token, source: AudioSource(song), range: song.range,
+            gain: song.gain.completed(by: song.uri.fragmentGain),
+            song: song.id, name: song.uri.withoutCredentials.description, label: SongLabel(song))
     }
 }
 
-extension Song {
-    /// "Artist - Title", as radio stations have it. A song with no title goes by its station's or its file's name.
-    fileprivate var streamTitle: Text {
-        guard let title = firstValue(of: .title) else {
-            // The address of a stream may hold a password.
-            return firstValue(of: .name) ?? (uri.isStream ? "" : uri.name)
+extension SongURI {
+    /// What `#gain=-3.5` at the end of a stream's address asks for. It stands in for ReplayGain tags.
+    var fragmentGain: GainLevels {
+        var levels = GainLevels()
+        guard isStream, let mark = text.bytes.firstIndex(of: UInt8(ascii: "#")) else { return levels }
+        let key = "gain=".utf8
+        for field in text.bytes[(mark + 1)...].split(separator: UInt8(ascii: "&"))
+        where field.starts(with: key, by: { $0.lowercasedASCII == $1 }) {
+            levels.read(name: "replaygain_track_gain", value: Text(bytes: field.dropFirst(key.count)))
         }
-        return (firstValue(of: .artist).map { $0 + " - " } ?? "") + title
+        levels.album = levels.track
+        return levels
     }
 }

@@ -6,5 +6,7 @@ public struct AudioError: Error, Equatable, CustomStringConvertible {
 
     static let truncated = AudioError("The file ends too early")
     static let connectionLost = AudioError("The connection was lost")
+    static let noSound = AudioError("The server sent bytes that hold no sound")
+    static let timedOut = AudioError("Connection timed out")
     static let damaged = AudioError("The file is damaged")
 }

@@ -28,7 +28,8 @@ extension DecodedChunk: Reply {
     init(from reader: inout ByteReader) throws(MalformedRecord) {
         self.init()
         let format = try reader.playableFormat()
-        guard let pcm = PCMBuffer(format, bytes: Array(try reader.data())), pcm.frames <= Self.mostFrames else {
+        guard let pcm = PCMBuffer(format, bytes: Array(try reader.data())), pcm.frames <= Self.mostFrames(of: format)
+        else {
             throw MalformedRecord()
         }
         self.pcm = pcm
@@ -165,8 +166,7 @@ extension ByteWriter {
 extension ByteReader {
     fileprivate mutating func playableFormat() throws(MalformedRecord) -> AudioFormat {
         let format = AudioFormat(rate: try integer(), sample: try member(), channels: try integer())
-        guard AudioFormat.playableRates.contains(format.rate), AudioFormat.channelCounts.contains(format.channels),
-            format.sample != .dsd
+        guard AudioFormat.playableRates.contains(format.rate), AudioFormat.channelCounts.contains(format.channels)
         else { throw MalformedRecord() }
         return format
     }

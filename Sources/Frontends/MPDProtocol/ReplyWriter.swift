@@ -37,6 +37,10 @@ struct ReplyWriter {
     }
 
     mutating func put(_ format: AudioFormat) {
+        guard format.sample != .dsd else {
+            for byte in format.description.utf8 { put(byte: byte) }
+            return
+        }
         put(number: format.rate)
         put(":")
         for byte in format.sample.name.utf8 { put(byte: byte) }

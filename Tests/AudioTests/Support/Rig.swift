@@ -129,7 +129,7 @@ final class SimulatedCard: OutputDriver {
             }
         }
 
-        func resume() {}
+        func resume() -> Bool { true }
         func drain() {}
     }
 

@@ -6,6 +6,7 @@ import math
 import operator
 import subprocess
 import wave
+from collections.abc import Sequence
 from pathlib import Path
 
 ENCODERS = {".flac": "flac", ".mp3": "libmp3lame", ".ogg": "libvorbis", ".opus": "libopus", ".m4a": "aac"}
@@ -76,3 +77,18 @@ def seconds_of_tone(sound: bytes, pitch: int, rate: int) -> float:
 def decode(path: Path, layout: str) -> bytes:
     """`layout` is one of FFmpeg's raw formats, such as s16le."""
     return ffmpeg("-i", path, "-f", layout, "-")
+
+
+def write_chord(path: Path, pitches: list[int], layout: str, *, seconds: float = 0.3, level: float = 0.5) -> Path:
+    """A tone for each channel of one of FFmpeg's layouts, at 48 kHz."""
+    tones = "|".join(f"{level}*sin(2*PI*{pitch}*t)" for pitch in pitches)
+    ffmpeg("-f", "lavfi", "-i", f"aevalsrc={tones}:s=48000:c={layout}", "-t", seconds, "-sample_fmt", "s16", path)
+    return path
+
+
+def level_of(samples: Sequence[float], pitch: float, rate: int = 48000) -> float:
+    """The amplitude of a tone in the middle tenth of a second of one channel."""
+    size = rate // 10
+    middle = samples[(len(samples) - size) // 2 :][:size]
+    turns = (cmath.rect(1, 2 * math.pi * pitch * index / rate) for index in range(size))
+    return float(abs(sum(map(operator.mul, middle, turns)))) * 2 / size

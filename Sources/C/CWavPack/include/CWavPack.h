@@ -6,7 +6,8 @@
 #define RONDO_WAVPACK_FUNCTIONS(F) \
     F(WavpackOpenFileInputEx64) F(WavpackCloseFile) F(WavpackUnpackSamples) F(WavpackSeekSample64) \
     F(WavpackGetMode) F(WavpackGetSampleRate) F(WavpackGetBytesPerSample) F(WavpackGetNumChannels) \
-    F(WavpackGetChannelMask) F(WavpackGetNumSamples64) F(WavpackGetNumErrors) F(WavpackGetInstantBitrate)
+    F(WavpackGetChannelMask) F(WavpackGetNumSamples64) F(WavpackGetNumErrors) F(WavpackGetInstantBitrate) \
+    F(WavpackGetQualifyMode)
 
 typedef struct {
 #define RONDO_FIELD(name) __typeof__(name) *name;

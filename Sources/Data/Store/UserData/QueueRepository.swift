@@ -66,8 +66,16 @@ public actor QueueRepository {
 
     public func outputs() async throws -> [(partition: Text, slot: OutputSlot)] {
         try await database.read { connection in
-            try connection.rows("SELECT partition, name, is_enabled, volume FROM output") {
-                ($0.text(0), OutputSlot(name: $0.text(1), isEnabled: $0.flag(2), volume: $0.optionalInteger(3)))
+            let attributes = try connection.rows("SELECT output, name, value, configured FROM output_attribute") {
+                let attribute = OutputSlot.Attribute(value: $0.text(2).string, configured: $0.text(3).string)
+                return (output: $0.text(0), name: $0.text(1).string, attribute: attribute)
+            }
+            return try connection.rows("SELECT partition, name, is_enabled, volume FROM output") { row in
+                var slot = OutputSlot(name: row.text(1), isEnabled: row.flag(2), volume: row.optionalInteger(3))
+                for stored in attributes where stored.output == slot.name {
+                    slot.attributes[stored.name] = stored.attribute
+                }
+                return (row.text(0), slot)
             }
         }
     }
@@ -100,6 +108,12 @@ public actor QueueRepository {
             try connection.run(
                 "INSERT OR REPLACE INTO output VALUES (?, ?, ?, ?)", output.name, partition, output.isEnabled,
                 output.volume)
+            try connection.run("DELETE FROM output_attribute WHERE output = ?", output.name)
+            for (name, attribute) in output.attributes {
+                try connection.run(
+                    "INSERT INTO output_attribute VALUES (?, ?, ?, ?)", output.name, Text(name), Text(attribute.value),
+                    Text(attribute.configured))
+            }
         }
         if change.endsTakeover { try connection.run("UPDATE takeover SET waiting = NULL") }
         if let (song, position) = change.bookmark { try connection.setBookmark(in: song, at: position, user: .owner) }

@@ -30,7 +30,8 @@ final class FIFODriver: OutputDriver {
     func stop() { pipe.withLock { $0 = nil } }
 
     func open(_ format: AudioFormat) -> any OutputDevice {
-        PacedDevice(format: format) { [self] pcm, frames in try pipe.withLock { $0 }?.write(pcm, frames) }
+        PacedDevice(
+            format: format, deliver: { [self] pcm, frames in try pipe.withLock { $0 }?.write(pcm, frames) })
     }
 }
 

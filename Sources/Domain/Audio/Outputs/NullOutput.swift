@@ -41,7 +41,11 @@ private final class NullDevice: OutputDevice {
         return true
     }
 
-    func resume() { buffered.resume(at: .now) }
+    func resume() -> Bool {
+        buffered.resume(at: .now)
+        return true
+    }
+
     func discard() { buffered = Countdown() }
     func drain() { Thread.sleep(seconds: delay) }
 }

@@ -6,15 +6,25 @@ import Synchronization
 
 /// A configured place for sound to go. A player opens its device only while there is something to play.
 public final class Output: Sendable {
+    static let noCardWarning = "No sound card was found, so playback is silent until there is one"
+    private static let equalizerAttribute = "equalizer"
+
     public let name: String
     public let type: String
+    /// What `outputset` can change, with the values that the configuration gives.
+    public let configuredAttributes: [(name: String, value: String)]
 
     let mask: AudioFormatMask
     let appliesReplayGain: Bool
+    let filters: [SoundFilter]
+    let equalizer: EqualizerProfile?
     /// Held by the thread that uses the device, so that one player has closed it before the next opens it.
     let deviceLock = DispatchSemaphore(value: 1)
     private let driver: (any OutputDriver)?
     private let mixer: Mixer
+    private let silentStandIn: Output?
+    private let hasOpened = Atomic(false)
+    private let equalizes = Atomic(true)
     private let percent = Atomic(100)
     private let isEnabled = Atomic(true)
     /// Starts and stops the driver, which may wait for a name server or for listeners to leave.
@@ -36,10 +46,12 @@ public final class Output: Sendable {
         let gainHandler = try parameters.takeChoice("replay_gain_handler", of: ["software", "mixer", "none"])
         let driver = try entry.configure(&parameters)
         let mixer = try Mixer(&parameters, controls: driver.controls)
+        let equalizer = try parameters.takeEqualizer()
         parameters.logUnused()
         self.init(
             name: settings.name, type: type, driver: driver, mixer: mixer,
-            mask: parameters.mask, appliesReplayGain: gainHandler != "none")
+            mask: parameters.mask, appliesReplayGain: gainHandler != "none",
+            filters: settings.filters, equalizer: equalizer)
     }
 
     convenience init(name: String, type: String, driver: any OutputDriver) {
@@ -49,7 +61,8 @@ public final class Output: Sendable {
     private init(
         name: String, type: String, driver: (any OutputDriver)?, mixer: Mixer,
         mask: AudioFormatMask = AudioFormatMask(),
-        appliesReplayGain: Bool = true
+        appliesReplayGain: Bool = true, filters: [SoundFilter] = [], equalizer: EqualizerProfile? = nil,
+        standIn: Output? = nil
     ) {
         self.name = name
         self.type = type
@@ -57,20 +70,34 @@ public final class Output: Sendable {
         self.mixer = mixer
         self.mask = mask
         self.appliesReplayGain = appliesReplayGain
+        self.filters = filters
+        self.equalizer = equalizer
+        silentStandIn = standIn
+        let fixed = equalizer == nil ? [] : [(name: Self.equalizerAttribute, value: "on")]
+        configuredAttributes = (driver?.attributes ?? []) + fixed
     }
 
     /// The output of a server that has none configured.
     public static func standard() -> Output {
-        if ALSADriver.hasDefaultDevice { return Output(name: "default", type: "alsa", driver: ALSADriver()) }
-        Log.warning("No sound card was found, so playback is silent")
-        return Output(name: "silence", type: "null", driver: NullDriver())
+        let hasCard = ALSADriver.hasDefaultDevice
+        if !hasCard { Log.warning(noCardWarning) }
+        let standIn = hasCard ? nil : Output(name: "silence", type: "null", driver: NullDriver())
+        return Output(name: "default", type: "alsa", driver: ALSADriver(), mixer: .software, standIn: standIn)
     }
+
+    /// Keeps time in its place, on a machine that has had no sound card so far.
+    var standIn: Output? { hasOpened.load(ordering: .relaxed) ? nil : silentStandIn }
+
+    public var announcedService: (type: String, port: UInt16)? { driver?.announcedService }
 
     public var isSupported: Bool { driver != nil }
 
-    /// Throws if its device or its mixer cannot be had now.
+    /// Throws if its device, its filters or its mixer cannot be had now.
     public func probe() throws {
-        try driver?.probe()
+        if standIn == nil { try driver?.probe() }
+        var chain = FilterChain(filters)
+        let silence = PCMBuffer.silence(AudioFormat(rate: 44100, sample: .int16, channels: 2), frames: 64)
+        _ = try chain.process(ConverterInput(main: PCMSlice(pcm: silence, frames: 0..<silence.frames)))
         if case .hardware(let mixer) = mixer { try mixer.probe() }
     }
 
@@ -112,19 +139,41 @@ public final class Output: Sendable {
         if case .hardware(let mixer) = mixer { mixer.changes() } else { nil }
     }
 
-    public var attributes: [(name: String, value: String)] { driver?.attributes ?? [] }
+    /// The value in its usual spelling. Throws if the output cannot take it.
+    public func checkedValue(_ value: String, ofAttribute name: String) throws -> String {
+        guard let driver, configuredAttributes.contains(where: { $0.name == name }) else {
+            throw AudioError("Unsupported attribute")
+        }
+        guard name == Self.equalizerAttribute else { return try driver.checkedValue(value, ofAttribute: name) }
+        guard let isOn = Bool(setting: value) else { throw AudioError("The equalizer is either \"on\" or \"off\"") }
+        return isOn ? "on" : "off"
+    }
 
     public func setAttribute(_ name: String, to value: String) throws {
-        guard let driver else { throw AudioError("Unsupported attribute") }
-        try driver.setAttribute(name, to: value)
+        let checked = try checkedValue(value, ofAttribute: name)
+        if name == Self.equalizerAttribute {
+            equalizes.store(checked == "on", ordering: .relaxed)
+        } else {
+            driver?.setAttribute(name, to: checked)
+        }
+    }
+
+    var isEqualizerOn: Bool { equalizer != nil && equalizes.load(ordering: .relaxed) }
+
+    /// Whether DSD of that format could reach the device as it is. Nothing can be calculated on DSD, not even a volume.
+    func mayPass(_ format: AudioFormat) -> Bool {
+        driver?.mayPlayDSD == true && mask.matches(format) && volumeFactor == 1 && !isEqualizerOn
     }
 
     var volumeFactor: Float { if case .software = mixer { VolumeRamp.factor(forPercent: volume ?? 100) } else { 1 } }
 
-    /// A start that failed is tried again.
-    func openDevice(_ format: AudioFormat) throws -> (any OutputDevice)? {
-        try lifecycle.sync { if isEnabled.load(ordering: .relaxed) { try driver?.start() } }
-        return try driver?.open(format)
+    /// Prefers `dsd`, if there is any. A start that failed is tried again.
+    func openDevice(_ format: AudioFormat, or dsd: DSDSound?) throws -> any OutputDevice {
+        guard let driver else { throw AudioError("rondo has no such type of output") }
+        try lifecycle.sync { if isEnabled.load(ordering: .relaxed) { try driver.start() } }
+        let device = try dsd.flatMap { try driver.open(for: $0) } ?? driver.open(format)
+        hasOpened.store(true, ordering: .relaxed)
+        return device
     }
 }
 

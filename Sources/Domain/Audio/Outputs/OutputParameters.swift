@@ -57,8 +57,34 @@ struct OutputParameters {
     }
 
     mutating func takeFlag(_ name: String) throws -> Bool? {
-        try take(name, expecting: "\"yes\" or \"no\"") {
-            ["yes": true, "true": true, "1": true, "no": false, "false": false, "0": false][$0.lowercased()]
+        try take(name, expecting: "\"yes\" or \"no\"", Bool.init(setting:))
+    }
+
+    /// Names between commas.
+    mutating func takeList(_ name: String, atMost limit: Int) throws -> [String]? {
+        try take(name, expecting: "up to \(limit) names between commas") { text in
+            let names = text.split(separator: ",").map { $0.split(separator: " ").joined(separator: " ") }
+            return (1...limit).contains(names.count) && !names.contains("") ? names : nil
+        }
+    }
+
+    /// The lines `bind_to_address` and `port`.
+    mutating func takeAddress(usually usualHost: String, port usualPort: Int) throws -> ListenAddress {
+        let port = UInt16(try takeNumber("port", in: 1...65535) ?? usualPort)
+        let host = try take("bind_to_address", expecting: "\"any\" or one address, with no port") { text in
+            let host = text.hasPrefix("[") && text.hasSuffix("]") ? String(text.dropFirst().dropLast()) : text
+            let isHost = !host.contains { $0.isWhitespace || "[],/".contains($0) } && host.count { $0 == ":" } != 1
+            return isHost && !host.isEmpty ? host : nil
+        }
+        return ListenAddress(host: host ?? usualHost, port: port)
+    }
+
+    mutating func takeEqualizer() throws -> EqualizerProfile? {
+        guard let parameter = remaining.removeValue(forKey: "equalizer") else { return nil }
+        do {
+            return try EqualizerProfile(parsing: File(reading: FilePath(parameter.value)).readAll(limit: 1 << 20))
+        } catch {
+            throw AudioError("\(parameter.origin): equalizer cannot be \"\(parameter.value)\"; \(error)")
         }
     }
 
@@ -68,14 +94,35 @@ struct OutputParameters {
     }
 
     func missing(_ name: String, example: String) -> AudioError {
-        AudioError(
-            "\(settings.origin): output \"\(settings.name)\" has no \(name); add one, such as \(name) \(example)")
+        refusal("has no \(name); add one, such as \(name) \(example)")
+    }
+
+    func refusal(_ fault: String) -> AudioError {
+        AudioError("\(settings.origin): output \"\(settings.name)\" \(fault)")
     }
 
     /// As in MPD, a line that nothing has taken does not stop the start.
     func logUnused() {
         for (name, parameter) in remaining.sorted(by: { $0.key < $1.key }) {
             Log.info("\(parameter.origin): \(name) is ignored: this \(settings.type) output has no use for it")
+        }
+    }
+}
+
+extension Bool {
+    /// As a setting or `outputset` spells it.
+    init?(setting text: String) {
+        let word = text.lowercased()
+        guard ["yes", "true", "on", "1", "no", "false", "off", "0"].contains(word) else { return nil }
+        self = ["yes", "true", "on", "1"].contains(word)
+    }
+}
+
+extension ListeningSocket {
+    /// As `open`, with the advice that suits an output.
+    static func openForOutput(_ address: ListenAddress) throws -> [ListeningSocket] {
+        do { return try open([address]) } catch {
+            throw AudioError("\(error.cause); check this output's port and bind_to_address")
         }
     }
 }

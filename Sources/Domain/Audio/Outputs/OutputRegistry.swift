@@ -7,6 +7,7 @@ enum OutputRegistry {
 
     static let entries = [
         ALSADriver.entry, ALSADriver.pulseEntry, ALSADriver.pipeWireEntry, FIFODriver.entry, HTTPDriver.entry,
-        PipeDriver.entry, NullDriver.entry,
+        JackDriver.entry, PipeDriver.entry, RecorderDriver.entry, ShoutDriver.entry, SnapcastDriver.entry,
+        NullDriver.entry,
     ]
 }

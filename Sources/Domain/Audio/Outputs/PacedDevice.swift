@@ -11,7 +11,7 @@ struct Pacer {
     private static let longestCatchUp = Duration.milliseconds(250)
 
     /// When the sound so far has been played.
-    private var due = Moment.now
+    private(set) var due = Moment.now
 
     /// How many of `frames` may go now.
     mutating func admit(_ frames: Int, of format: AudioFormat, at now: Moment = .now) -> Int {
@@ -29,16 +29,25 @@ struct Pacer {
 /// A device that hands sound on as it is due, and so has nothing to pause, drop or drain.
 final class PacedDevice: OutputDevice {
     let format: AudioFormat
+    let hasFixedFormat: Bool
     let delay = 0.0
     let readiness = Pacer.readiness
 
     private var pacer = Pacer()
     private let deliver: (PCMBuffer, Range<Int>) throws -> Void
+    private let announce: (SongLabel) -> Void
 
-    init(format: AudioFormat, deliver: @escaping (PCMBuffer, _ frames: Range<Int>) throws -> Void) {
+    init(
+        format: AudioFormat, hasFixedFormat: Bool = false, announce: @escaping (SongLabel) -> Void = { _ in },
+        deliver: @escaping (PCMBuffer, _ frames: Range<Int>) throws -> Void
+    ) {
         self.format = format
+        self.hasFixedFormat = hasFixedFormat
+        self.announce = announce
         self.deliver = deliver
     }
+
+    func begin(_ song: SongLabel) { announce(song) }
 
     func write(_ pcm: PCMBuffer, from frame: Int) throws -> Int {
         let count = pacer.admit(pcm.frames - frame, of: format)
@@ -47,7 +56,12 @@ final class PacedDevice: OutputDevice {
     }
 
     func pause() -> Bool { true }
-    func resume() { pacer.resume() }
+
+    func resume() -> Bool {
+        pacer.resume()
+        return true
+    }
+
     func discard() {}
     func drain() {}
 }

@@ -68,7 +68,7 @@ private final class PipeDevice: OutputDevice {
     }
 
     func pause() -> Bool { true }
-    func resume() {}
+    func resume() -> Bool { true }
     func discard() {}
 
     func drain() {

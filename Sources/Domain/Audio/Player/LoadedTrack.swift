@@ -31,6 +31,8 @@ struct LoadedTrack: Sendable {
     var properties: TrackProperties?
     /// Tags that are announced when their frame is heard.
     var pendingTags: [(frame: Int, tags: [TagValue])] = []
+    /// The last of those that have been announced.
+    var heardTags: [TagValue]?
     private(set) var ring = ChunkRing()
     private var sections: [RateSection] = []
 
@@ -58,6 +60,11 @@ struct LoadedTrack: Sendable {
     func frame(at seconds: Double) -> Int {
         guard let section = sections.last(where: { $0.seconds <= seconds }) else { return 0 }
         return section.firstFrame + section.format.frames(inSeconds: seconds - section.seconds)
+    }
+
+    func label(at frame: Int) -> SongLabel {
+        let sent = pendingTags.last { $0.frame <= frame }?.tags ?? heardTags
+        return sent.map(track.label.updated) ?? track.label
     }
 
     /// The nearest frame that can still be played.

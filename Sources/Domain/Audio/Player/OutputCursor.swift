@@ -7,13 +7,14 @@ struct OutputCursor: Sendable {
 
     enum Step {
         /// Convert this, for `send`.
-        case take(ConverterInput)
+        case take(ConverterInput, SongLabel)
         /// Empty the resampler, for `send`.
         case flush
         /// Write. If the device is full, ask again after `patience` seconds at the latest.
         case send(patience: Double?)
         case wait(patience: Double?)
         case pause
+        case resume
         case discard
         /// Let the device play out, and close it.
         case close
@@ -32,8 +33,7 @@ struct OutputCursor: Sendable {
     /// What an output's thread tells after it has converted or written.
     struct Report {
         let unsentSeconds: Double
-        /// Nil if the device was not asked.
-        let deviceDelay: Double?
+        let deviceDelay: Double
         let hasProgressed: Bool
     }
 
@@ -65,6 +65,7 @@ struct OutputCursor: Sendable {
     private var format: AudioFormat?
     /// Whether the thread has yet to drop sound that is no longer wanted. Until then its reports are void.
     private var mustDiscard = false
+    private var hasPaused = false
 
     /// Sound that was taken and is not yet heard: first with the thread, then in the device.
     private var unsentSeconds = 0.0
@@ -72,12 +73,12 @@ struct OutputCursor: Sendable {
     /// When the output last got rid of sound. Nil while it has none.
     private var busySince: Moment?
 
-    init(id: ID, output: Output, track: LoadedTrack.ID, frame: Int) throws {
+    init(id: ID, output: Output, wakeSignal: WakeSignal, track: LoadedTrack.ID, frame: Int) {
         self.id = id
         self.output = output
         self.track = track
         self.frame = frame
-        wakeSignal = try WakeSignal()
+        self.wakeSignal = wakeSignal
     }
 
     var isIdle: Bool { busySince == nil }
@@ -97,7 +98,7 @@ struct OutputCursor: Sendable {
     mutating func noteStepDone(_ report: Report?, isPaused: Bool, at now: Moment) {
         if let report, !mustDiscard {
             unsentSeconds = report.unsentSeconds
-            if let seconds = report.deviceDelay { delay = Countdown(seconds, from: now) }
+            delay = Countdown(report.deviceDelay, from: now)
             if report.hasProgressed { busySince = now }
         }
         if isPaused { delay.hold(at: now) }
@@ -126,14 +127,6 @@ struct OutputCursor: Sendable {
         jump(to: audible.id, frame: audible.bufferedFrame(at: heardSeconds(in: timeline, at: now)))
     }
 
-    /// For a device that cannot pause: it has dropped its last `seconds`, and plays them again later.
-    mutating func rewind(by seconds: Double, in timeline: Timeline, at now: Moment) {
-        if mustDiscard { return }
-        unsentSeconds = seconds
-        delay = Countdown()
-        jumpToHeardFrame(in: timeline, at: now)
-    }
-
     mutating func nextStep(in timeline: inout Timeline, _ circumstances: Circumstances) -> Step {
         let step = chooseStep(in: &timeline, circumstances)
         switch step {
@@ -148,7 +141,9 @@ struct OutputCursor: Sendable {
             mustDiscard = false
             return .discard
         }
+        let hadPaused = exchange(&hasPaused, with: circumstances.isPaused)
         if circumstances.isPaused { return .pause }
+        if hadPaused { return .resume }
         if unsentSeconds > 0 { return .send(patience: patience(in: timeline, circumstances)) }
 
         let index = track == timeline.audible.id ? 0 : 1
@@ -164,9 +159,10 @@ struct OutputCursor: Sendable {
         if stage == .playing, format?.asFloat != sound.format.asFloat { return flush() }
         stage = .playing
         format = sound.format
+        let song = current.label(at: frame)
         frame += sound.main.frames.count
         unsentSeconds = sound.format.seconds(of: sound.main.frames.count)
-        return .take(sound)
+        return .take(sound, song)
     }
 
     private mutating func chooseStep(

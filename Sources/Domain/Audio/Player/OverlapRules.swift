@@ -20,7 +20,9 @@ struct OverlapRules {
 
     /// The frames at the end of a track that an overlap may cover.
     func possibleFrames(of track: LoadedTrack) -> Range<Int>? {
-        guard mixing.crossfade > .zero, !track.isStream, let duration = track.properties?.duration,
+        // DSD cannot be mixed.
+        guard mixing.crossfade > .zero, !track.isStream, track.properties?.format.sample != .dsd,
+            let duration = track.properties?.duration,
             duration >= Self.shortestFadedSong, duration > mixing.crossfade * 2
         else { return nil }
         let mayRamp = quietSeconds(at: \.endRamp, of: track) != nil

@@ -41,6 +41,11 @@ public final class Player: Sendable {
     /// All that has been heard since the player was made.
     public var playTime: Duration { state.update { .seconds($0.playedSeconds) } }
 
+    /// How long the track was that has just been heard to its end. Nil if that was another.
+    public func length(ofEnded token: UInt64) -> Duration? {
+        state.update { $0.lastEnded.flatMap { $0.token == token ? .seconds($0.seconds) : nil } }
+    }
+
     public func setMixing(_ mixing: Mixing) { state.update { $0.setMixing(mixing) } }
 
     /// The enabled outputs. One that is left out may be given to another player at once.

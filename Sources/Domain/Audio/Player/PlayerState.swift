@@ -19,12 +19,18 @@ struct PlayerState: Sendable {
     var effects: [Effect] = []
     private(set) var now = Moment.now
     private(set) var playedSeconds = 0.0
+    /// The track that was heard to its end last, and its length.
+    private(set) var lastEnded: (token: UInt64, seconds: Double)?
 
     private let decoders: DecoderPool
     private var outputs: [Output] = []
     /// Those of the outputs that work. There is at least one while playing.
     private var cursors: [OutputCursor] = []
+    private var failures: [FailedOutput] = []
+    /// The message of the last `outputTrouble`.
+    private var trouble: String?
     private var isPaused = false
+    private var isPausedForLackOfOutputs = false
     private var lastID = 0
 
     init(decoders: DecoderPool) { self.decoders = decoders }
@@ -62,6 +68,7 @@ struct PlayerState: Sendable {
     mutating func setPaused(_ paused: Bool) {
         guard !timeline.tracks.isEmpty else { return }
         isPaused = paused
+        isPausedForLackOfOutputs = false
         for index in cursors.indices { cursors[index].setPaused(paused, at: now) }
         wakeOutputs()
         if !paused { startOutputs() }
@@ -71,6 +78,7 @@ struct PlayerState: Sendable {
         timeline.removeAll()
         wakeOutputs()
         cursors = []
+        forgetFailures { _ in true }
     }
 
     mutating func setMixing(_ mixing: Mixing) {
@@ -81,7 +89,8 @@ struct PlayerState: Sendable {
     mutating func setOutputs(_ outputs: [Output]) {
         self.outputs = outputs.filter(\.isSupported)
         wakeOutputs()
-        cursors.removeAll { cursor in !outputs.contains { $0 === cursor.output } }
+        cursors.removeAll { cursor in !outputs.contains { $0 === cursor.output || $0.standIn === cursor.output } }
+        forgetFailures { failure in !outputs.contains { $0 === failure.output } }
         if !timeline.tracks.isEmpty, !isPaused { startOutputs() }
     }
 
@@ -113,47 +122,103 @@ struct PlayerState: Sendable {
         return cursors[index].nextStep(in: &timeline, circumstances)
     }
 
-    mutating func rewind(_ id: OutputCursor.ID, by seconds: Double) {
-        guard let index = index(of: id) else { return }
-        cursors[index].rewind(by: seconds, in: timeline, at: now)
-    }
-
-    /// The output is tried again at the next `play`, resume or change of outputs.
-    mutating func outputFailed(_ id: OutputCursor.ID, cause: String) {
-        guard let index = index(of: id) else { return }
-        let message = Self.logFailure(of: cursors.remove(at: index).output, cause: cause)
-        if cursors.isEmpty, !isPaused { pauseForLackOfOutputs(message) }
-        wakeOutputs()
-    }
-
     private func index(of id: OutputCursor.ID) -> Int? { cursors.firstIndex { $0.id == id } }
 
     private func wakeOutputs() { for cursor in cursors { cursor.wakeSignal.send() } }
 
     private mutating func startOutputs() {
+        // With nothing else playing, the music waits for a failed output as it does for a new one.
+        if cursors.isEmpty { forgetFailures { _ in true } }
+        for index in failures.indices {
+            failures[index].isUrgent = true
+            failures[index].wakeSignal.send()
+        }
         var message = "All audio outputs are disabled"
-        let frame = timeline.audible.bufferedFrame(at: timeline.heardSeconds)
-        for output in outputs where !cursors.contains(where: { $0.output === output }) {
-            do {
-                let cursor = try OutputCursor(id: makeID(), output: output, track: timeline.audible.id, frame: frame)
-                cursors.append(cursor)
-                effects.append(.startOutput(cursor))
-            } catch {
-                message = Self.logFailure(of: output, cause: "\(error)")
+        let known = cursors.map(\.output) + failures.map(\.output)
+        for output in outputs where !known.contains(where: { $0 === output }) {
+            do { try start(output) } catch {
+                message = FailedOutput.message(of: error, in: output)
+                Log.error(message)
             }
         }
         if cursors.isEmpty { pauseForLackOfOutputs(message) }
     }
 
-    private mutating func pauseForLackOfOutputs(_ message: String) {
-        isPaused = true
-        effects.append(.announce(.outputFailed(timeline.audible.track.token, message: message)))
+    private mutating func start(_ output: Output) throws {
+        let cursor = cursorAtHeardFrame(id: makeID(), output: output, wakeSignal: try WakeSignal())
+        cursors.append(cursor)
+        effects.append(.startOutput(cursor))
     }
 
-    private static func logFailure(of output: Output, cause: String) -> String {
-        let message = "Failed to play on \"\(output.name)\" (\(output.type)); \(cause)"
-        Log.error(message)
-        return message
+    private func cursorAtHeardFrame(id: OutputCursor.ID, output: Output, wakeSignal: WakeSignal) -> OutputCursor {
+        let frame = timeline.audible.bufferedFrame(at: timeline.heardSeconds)
+        return OutputCursor(id: id, output: output, wakeSignal: wakeSignal, track: timeline.audible.id, frame: frame)
+    }
+
+    // MARK: Failed outputs
+
+    mutating func outputFailed(_ id: OutputCursor.ID, with error: any Error) {
+        guard let index = index(of: id) else { return }
+        let failure = FailedOutput(cursors.remove(at: index), error: error, at: now)
+        failures.append(failure)
+        if let standIn = failure.output.standIn {
+            // If that fails too, the player pauses below.
+            try? start(standIn)
+        } else {
+            Log.error(failure.message)
+        }
+        if cursors.isEmpty, !isPaused { pauseForLackOfOutputs(failure.message) } else { announceTrouble(again: true) }
+        wakeOutputs()
+    }
+
+    func nextRetry(for id: OutputCursor.ID, isDue: Bool) -> FailedOutput.Step {
+        guard let failure = failures.first(where: { $0.id == id }) else { return .quit }
+        guard !isPaused || isPausedForLackOfOutputs && failure.mayEndPause(at: now) else { return .rest }
+        return isDue || failure.isUrgent ? .attempt : .wait
+    }
+
+    mutating func retryFailed(_ id: OutputCursor.ID, with error: any Error) {
+        guard let index = failures.firstIndex(where: { $0.id == id }) else { return }
+        failures[index].message = FailedOutput.message(of: error, in: failures[index].output)
+        let wasUrgent = exchange(&failures[index].isUrgent, with: false)
+        if !isPaused { announceTrouble(again: wasUrgent) }
+    }
+
+    /// Lets the output join the music where it is now. Returns false if it is no longer wanted.
+    mutating func outputRecovered(_ id: OutputCursor.ID) -> Bool {
+        guard let index = failures.firstIndex(where: { $0.id == id }) else { return false }
+        let failure = failures.remove(at: index)
+        Log.info("Output \"\(failure.output.name)\" works again")
+        wakeOutputs()
+        // That ends its stand-in.
+        cursors.removeAll { cursor in !outputs.contains { $0 === cursor.output } }
+        cursors.append(cursorAtHeardFrame(id: id, output: failure.output, wakeSignal: failure.wakeSignal))
+        if isPausedForLackOfOutputs {
+            effects.append(.announce(.outputRecovered(timeline.audible.track.token)))
+        } else {
+            announceTrouble(again: false)
+        }
+        return true
+    }
+
+    private mutating func forgetFailures(where isForgotten: (FailedOutput) -> Bool) {
+        for failure in failures where isForgotten(failure) { failure.wakeSignal.send() }
+        failures.removeAll(where: isForgotten)
+        if trouble != nil { announceTrouble(again: false) }
+    }
+
+    private mutating func announceTrouble(again: Bool) {
+        let message = failures.last?.message
+        guard again || message != trouble else { return }
+        trouble = message
+        effects.append(.announce(.outputTrouble(message)))
+    }
+
+    private mutating func pauseForLackOfOutputs(_ message: String) {
+        isPaused = true
+        isPausedForLackOfOutputs = true
+        trouble = nil
+        effects.append(.announce(.outputFailed(timeline.audible.track.token, message: message)))
     }
 
     // MARK: Time
@@ -199,6 +264,7 @@ struct PlayerState: Sendable {
     private mutating func advance(startsPaused: Bool) {
         let old = timeline.audible
         let next = timeline.tracks[1]
+        lastEnded = (old.track.token, old.endSeconds)
         for index in cursors.indices where cursors[index].track == old.id {
             cursors[index].move(to: next.id, frame: timeline.entryFrame)
         }
@@ -209,6 +275,7 @@ struct PlayerState: Sendable {
 
     private mutating func finish() {
         let track = timeline.audible.track
+        lastEnded = (track.token, timeline.audible.endSeconds)
         if let cause = timeline.audible.failure {
             effects.append(.announce(.failed(track.token, message: "Failed to decode \"\(track.name)\"; \(cause)")))
         } else {

@@ -45,10 +45,11 @@ public struct Track: Equatable, Sendable {
     public let song: SongID?
     /// For error messages.
     public let name: String
+    public let label: SongLabel
 
     public init(
         token: UInt64, source: AudioSource, range: TimeRange, gain: GainLevels = GainLevels(), song: SongID? = nil,
-        name: String
+        name: String, label: SongLabel = SongLabel()
     ) {
         self.song = song
         self.token = token
@@ -56,6 +57,7 @@ public struct Track: Equatable, Sendable {
         self.range = range
         self.gain = gain
         self.name = name
+        self.label = label
     }
 }
 
@@ -110,6 +112,10 @@ public enum PlayerEvent: Equatable, Sendable {
     case failed(UInt64, message: String)
     /// No output works. The player has paused where it was, and tries again when it is told to play.
     case outputFailed(UInt64, message: String)
+    /// After `outputFailed`, a device that was unplugged is back. The player waits to be told to play.
+    case outputRecovered(UInt64)
+    /// Why an output is silent while the music goes on. Nil once none is.
+    case outputTrouble(String?)
     /// A stream's tags, when they are first known and when they change.
     case tags(UInt64, [TagValue])
     /// Another program has changed the volume.

@@ -48,7 +48,7 @@ final class SharedPlayerState: Sendable {
                 }
             } catch {
                 outputThreads.leave()
-                state.outputFailed(cursor.id, cause: "\(error)")
+                state.outputFailed(cursor.id, with: error)
             }
         }
     }

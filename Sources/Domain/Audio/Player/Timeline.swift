@@ -87,6 +87,7 @@ struct Timeline: Sendable {
         if let overlap { tracks[1].release(before: frame - overlap.frames.lowerBound) }
         let due = audible.pendingTags.prefix { $0.frame <= frame }.map(\.tags)
         tracks[0].pendingTags.removeFirst(due.count)
+        if let last = due.last { tracks[0].heardTags = last }
         return due
     }
 

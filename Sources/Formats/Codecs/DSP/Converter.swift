@@ -1,9 +1,13 @@
 import Model
 
-/// One output's way from decoded samples to those of its device: gain, crossfade, channels, rate and sample format.
+/// One output's way from decoded samples to those of its device: gain, crossfade, channels, rate, equaliser and
+/// sample format.
 ///
 /// Samples that need none of it are copied. All else goes through floats, which hold 24 bits exactly.
 public struct Converter {
+    public var equalizer: Equalizer?
+
+    private var decimator = DSDDecimator()
     private var volume = VolumeRamp()
     private var channelMixer: ChannelMixer?
     private var resampler: Resampler?
@@ -13,25 +17,29 @@ public struct Converter {
 
     public init() {}
 
-    /// The length of the sound that the resampler holds back.
-    public var heldSeconds: Double { resampler?.heldSeconds ?? 0 }
-
-    /// The result may be empty while the resampler fills.
+    /// The result may be empty while the resampler fills. `speakers` are the target's, if it tells them. A target of DSD
+    /// takes only the same DSD, unscaled.
     public mutating func convert(
-        _ input: ConverterInput, volume factor: Float = 1, to target: AudioFormat, into result: inout PCMBuffer
+        _ input: ConverterInput, volume factor: Float = 1, to target: AudioFormat, speakers: [Speaker?]? = nil,
+        into result: inout PCMBuffer
     ) throws {
+        let keepsDSD = target.sample == .dsd
+        let input =
+            input.format.sample == .dsd && !keepsDSD ? ConverterInput(main: decimator.pcm(of: input.main)) : input
         let source = input.format
         let steadyVolume = volume.steadyFactor(aimingAt: factor)
-        let isUnscaled = steadyVolume == 1 && input.main.gain == 1 && input.overlay == nil
+        let isUnscaled = steadyVolume == 1 && input.isUnscaled && equalizer?.isActive != true
         if source.rate == target.rate { resampler = nil }
-        if isUnscaled, source == target {
+        chooseMixer(for: input.main, toChannels: target.channels, speakers: speakers)
+        if keepsDSD || isUnscaled && source == target && channelMixer == nil {
+            equalizer?.noteBypass()
             result.removeAll()
             return result.append(input.main.pcm, input.main.frames)
         }
-        chooseMixer(for: input.main, toChannels: target.channels)
         let isCopy = isUnscaled && source.rate == target.rate && channelMixer?.onlyCopies != false
-        if isCopy, source.sample == .int32, target.sample == .int32, let channelMixer {
-            return channelMixer.copyWords(input.main, into: &result)
+        if isCopy, source.sample == .int32, target.sample == .int32, let origins = channelMixer?.origins {
+            equalizer?.noteBypass()
+            return result.copyWords(of: input.main, origins: origins)
         }
 
         floats.load(input.main, scaledBy: steadyVolume ?? 1)
@@ -49,6 +57,8 @@ public struct Converter {
             swap(&floats, &scratch)
         }
         if source.rate != target.rate { try resample(to: target.rate) }
+        // It comes last, so that nothing can raise a peak that it has limited.
+        equalizer?.process(&floats)
 
         let isExact = isCopy && source.sample.bits <= target.sample.bits
         quantizer.store(floats, as: target.sample, dithers: !isExact && steadyVolume != 0, into: &result)
@@ -59,6 +69,7 @@ public struct Converter {
         result.removeAll()
         guard let resampler = resampler.take() else { return }
         try resampler.process(nil, into: &floats)
+        equalizer?.process(&floats)
         quantizer.store(floats, as: sample, dithers: !volume.isSilent, into: &result)
     }
 
@@ -66,16 +77,18 @@ public struct Converter {
     public mutating func reset() {
         resampler = nil
         volume = VolumeRamp()
+        decimator = DSDDecimator()
+        equalizer?.reset()
     }
 
-    /// Channels pass in the song's own order to an output that takes as many.
-    private mutating func chooseMixer(for part: PCMSlice, toChannels channels: Int) {
-        let inputs = part.pcm.format.channels
-        let speakers = part.speakers.flatMap { $0.count == inputs ? $0 : nil } ?? Speaker.layout(channels: inputs)
-        if inputs == channels {
+    /// Channels pass in the song's own order to an output that takes as many and names no speakers.
+    private mutating func chooseMixer(for part: PCMSlice, toChannels channels: Int, speakers named: [Speaker?]?) {
+        let speakers = part.layout
+        let available = named ?? (speakers.count == channels ? speakers : Speaker.layout(channels: channels))
+        if available == speakers {
             channelMixer = nil
-        } else if channelMixer?.speakers != speakers || channelMixer?.outputs != channels {
-            channelMixer = ChannelMixer(from: speakers, toChannels: channels)
+        } else if channelMixer?.speakers != speakers || channelMixer?.available != available {
+            channelMixer = ChannelMixer(from: speakers, to: available)
         }
     }
 

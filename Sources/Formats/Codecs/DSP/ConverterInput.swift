@@ -14,6 +14,12 @@ public struct PCMSlice: Sendable {
         self.gain = gain
         self.speakers = speakers
     }
+
+    /// What the channels are: as the song says, or else as usual.
+    public var layout: [Speaker] {
+        let channels = pcm.format.channels
+        return speakers.flatMap { $0.count == channels ? $0 : nil } ?? Speaker.layout(channels: channels)
+    }
 }
 
 /// The next sound for a `Converter`: frames of a song and, during a crossfade, as many of the next song.
@@ -38,4 +44,7 @@ public struct ConverterInput: Sendable {
     }
 
     public var format: AudioFormat { main.pcm.format }
+
+    /// Whether it is to be played as it was decoded.
+    public var isUnscaled: Bool { main.gain == 1 && overlay == nil }
 }

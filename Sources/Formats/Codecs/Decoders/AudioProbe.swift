@@ -17,14 +17,20 @@ public struct AudioProbe: Sendable {
 
     /// FFmpeg's names and values: those of the file, then those of its audio track.
     public static func metadata(of file: MediaFile) throws -> [(name: Text, value: Text)] {
-        try Demuxer(.file(InputFile(file))).metadata
+        try synthesizer(of: file)?.metadata ?? Demuxer(.file(InputFile(file))).metadata
     }
 
     /// In order of time.
-    public static func chapters(of file: MediaFile) throws -> [Chapter] { try Demuxer(.file(InputFile(file))).chapters }
+    public static func chapters(of file: MediaFile) throws -> [Chapter] {
+        try synthesizer(of: file)?.chapters ?? Demuxer(.file(InputFile(file))).chapters
+    }
 
     /// The attached picture that FFmpeg finds, the front cover first.
     public static func picture(of file: MediaFile) throws -> Picture? {
-        try Demuxer(.file(InputFile(file))).picture
+        try synthesizer(of: file) == nil ? Demuxer(.file(InputFile(file))).picture : nil
+    }
+
+    private static func synthesizer(of file: MediaFile) throws -> (any Synthesizer)? {
+        try DecoderRegistry.openSynthesizer(InputFile(file), suffix: file.suffix)
     }
 }

@@ -9,20 +9,25 @@ public enum DecoderRegistry {
         public let mimeTypes: [Text]
         let containers: [Container]
         let open: @Sendable (InputFile) throws -> any AudioDecoder
+        /// As `open`, where DSD yields its own bits.
+        var openKeepingDSD: (@Sendable (InputFile) throws -> any AudioDecoder)?
+        /// Whether its formats are too many to be told by their content, so that the suffix decides.
+        var goesBySuffix = false
     }
 
     public static let entries = [
         MPEGDecoder.entry, VorbisDecoder.entry, OpusDecoder.entry, FLACDecoder.entry, WavPackDecoder.entry,
-        MusepackDecoder.entry, FFmpegDecoder.entry,
+        MusepackDecoder.entry, ModuleDecoder.entry, GameMusicDecoder.entry, FFmpegDecoder.entry,
     ]
 
     /// In lower case.
     public static let suffixes = Set(entries.flatMap(\.suffixes))
 
-    static func open(_ input: AudioInput) throws -> any AudioDecoder {
+    /// Only the player `keepsDSD`, since only a sound card can use it.
+    static func open(_ input: AudioInput, keepsDSD: Bool = false) throws -> any AudioDecoder {
         switch input {
-        case .stream(let address): try NetworkSource.open(address)
-        case .file(let media): try open(InputFile(media), suffix: media.suffix)
+        case .stream(let address): try NetworkSource.open(address, keepsDSD: keepsDSD)
+        case .file(let media): try open(InputFile(media), suffix: media.suffix, keepsDSD: keepsDSD)
         }
     }
 
@@ -35,9 +40,11 @@ public enum DecoderRegistry {
         return try (try? FFmpegDecoder.entry.open(file)) ?? open(input)
     }
 
-    static func open(_ input: InputFile, suffix: Text) throws -> any AudioDecoder {
+    static func open(_ input: InputFile, suffix: Text, keepsDSD: Bool = false) throws -> any AudioDecoder {
         func open(link: InputFile) throws -> any AudioDecoder {
-            try entry(for: link.container, suffix: suffix).open(link)
+            let entry = entry(for: link.container, suffix: suffix)
+            let opener = keepsDSD ? entry.openKeepingDSD : nil
+            return try opener?(link) ?? entry.open(link)
         }
         let starts = try input.container == .mpeg ? input.mp3LinkStarts() : input.oggLinkStarts()
         guard starts.count > 1 else { return try open(link: input) }
@@ -45,9 +52,17 @@ public enum DecoderRegistry {
         return try ChainedDecoder(links.map { range in { try open(link: input.part(range)) } })
     }
 
-    /// The content decides. The suffix only helps an MP3 that begins with junk; FFmpeg gets to try all else.
+    /// The decoder of a file that is a program for making sound rather than a recording. Nil for any other.
+    static func openSynthesizer(_ input: InputFile, suffix: Text) throws -> (any Synthesizer)? {
+        let entry = entry(for: input.container, suffix: suffix)
+        return entry.goesBySuffix ? try entry.open(input) as? any Synthesizer : nil
+    }
+
+    /// The content decides. Where it tells nothing the suffix may, and FFmpeg gets to try all else.
     private static func entry(for container: Container?, suffix: Text) -> Entry {
         if let container { return entries.first { $0.containers.contains(container) } ?? FFmpegDecoder.entry }
-        return MPEGDecoder.entry.suffixes.contains(suffix) ? MPEGDecoder.entry : FFmpegDecoder.entry
+        // An MP3 may begin with junk.
+        if MPEGDecoder.entry.suffixes.contains(suffix) { return MPEGDecoder.entry }
+        return entries.first { $0.goesBySuffix && $0.suffixes.contains(suffix) } ?? FFmpegDecoder.entry
     }
 }

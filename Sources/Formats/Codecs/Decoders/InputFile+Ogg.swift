@@ -24,10 +24,20 @@ extension InputFile {
         if let (header, available) = try lastOggPage(), header.pageSize > available { throw AudioError.truncated }
     }
 
-    /// Where each stream of a chained Ogg file begins. Any other file is its only link, and so is one on a server,
-    /// since finding the links takes reading every page. A large file is sampled first.
+    /// Whether this may be a chain of FLAC on a server that is too large to be searched for its links. libFLAC, unlike the
+    /// other Ogg libraries, would stop after the first.
+    func hasUnknownFLACLinks() throws -> Bool {
+        try isRemote && container == .oggFLAC && !isQuicklyRead && mayBeOggChain()
+    }
+
+    private var isQuicklyRead: Bool { size < 1 << 20 }
+
+    /// Where each stream of a chained Ogg file begins. Any other file is its only link. Finding the links takes reading
+    /// every page, so a large file is sampled first, and of those on servers only a small one of FLAC is searched.
     func oggLinkStarts() throws -> [Int] {
-        guard !isRemote, try size < 1 << 20 || mayBeOggChain() else { return [0] }
+        guard try isRemote ? container == .oggFLAC && isQuicklyRead : isQuicklyRead || mayBeOggChain() else {
+            return [0]
+        }
         var starts = [0]
         var offset = 0
         var isInHeaders = true

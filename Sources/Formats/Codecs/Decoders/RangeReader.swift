@@ -33,7 +33,7 @@ struct RangeReader {
     mutating func read(into chunk: inout PCMBuffer) throws {
         chunk.removeAll()
         while consumed < block.frames || decodeBlock() {
-            let room = min(block.format.rate / 6, DecodedChunk.mostFrames) - chunk.frames
+            let room = min(block.format.rate / 6, DecodedChunk.mostFrames(of: block.format)) - chunk.frames
             guard room > 0, chunk.isEmpty || chunk.format == block.format else { return }
             let end = min(block.frames, consumed + room)
             chunk.append(block, consumed..<end)

@@ -18,7 +18,8 @@ public struct TrackProperties: Sendable {
 
 /// Up to a sixth of a second of sound, with what was true of the song at that point. It is empty at the end.
 public struct DecodedChunk: Sendable {
-    public static let mostFrames = 1 << 17
+    /// A frame of DSD has a quarter of the size of one of floats, and far more of them make a second.
+    public static func mostFrames(of format: AudioFormat) -> Int { format.sample == .dsd ? 1 << 19 : 1 << 17 }
 
     public var pcm = PCMBuffer()
     public var replayGain = ReplayGain()
@@ -37,7 +38,7 @@ public final class TrackDecoder {
     private var reader: RangeReader?
     private var chunk = DecodedChunk()
 
-    public init(_ input: AudioInput) throws { decoder = try DecoderRegistry.open(input) }
+    public init(_ input: AudioInput) throws { decoder = try DecoderRegistry.open(input, keepsDSD: true) }
 
     /// Goes to `offset` within `range`. It may be called again, to seek.
     public func start(_ range: TimeRange, from offset: Duration) throws -> TrackProperties {

@@ -6,7 +6,7 @@ import Model
 final class WavPackDecoder: AudioDecoder {
     static let entry = DecoderRegistry.Entry(
         name: "wavpack", suffixes: ["wv"], mimeTypes: ["audio/x-wavpack"], containers: [.wavPack],
-        open: { try WavPackDecoder($0) })
+        open: { try WavPackDecoder($0, keepsDSD: false) }, openKeepingDSD: { try WavPackDecoder($0, keepsDSD: true) })
 
     private static let blockFrames = 4096
 
@@ -22,15 +22,18 @@ final class WavPackDecoder: AudioDecoder {
     /// libwavpack gives every sample 32 bits.
     private var unpacked: [Int32]
 
-    init(_ input: InputFile) throws {
+    init(_ input: InputFile, keepsDSD: Bool) throws {
         self.input = input
         library = try Stream.library.get()
-        stream = try Stream(input, library: library)
+        stream = try Stream(input, library: library, keepsDSD: keepsDSD)
         let context = stream.context
         let isFloat = library.WavpackGetMode(context) & MODE_FLOAT != 0
+        let isDSD =
+            keepsDSD && library.WavpackGetQualifyMode(context) & (QMODE_DSD_LSB_FIRST | QMODE_DSD_MSB_FIRST) != 0
+        let integers = SampleFormat(holding: 8 * Int(library.WavpackGetBytesPerSample(context)))
         format = try AudioFormat(
             checkingRate: Int(library.WavpackGetSampleRate(context)),
-            sample: isFloat ? .float : SampleFormat(holding: 8 * Int(library.WavpackGetBytesPerSample(context))),
+            sample: isDSD ? .dsd : isFloat ? .float : integers,
             channels: Int(library.WavpackGetNumChannels(context)))
         // A mask may leave channels unassigned, and then says too little to be followed.
         let mask = UInt64(UInt32(bitPattern: library.WavpackGetChannelMask(context)))
@@ -46,7 +49,7 @@ final class WavPackDecoder: AudioDecoder {
     func read(into block: inout PCMBuffer) throws {
         let frames = unpack(atMost: Self.blockFrames)
         switch format.sample {
-        case .int8: copy(frames, as: Int8.self, into: &block)
+        case .int8, .dsd: copy(frames, as: Int8.self, into: &block)
         case .int16: copy(frames, as: Int16.self, into: &block)
         default: copy(frames, as: Int32.self, into: &block)
         }
@@ -63,7 +66,7 @@ final class WavPackDecoder: AudioDecoder {
             return
         }
         // A seek fails in a damaged file, and leaves the stream unusable. It can still be read from the start.
-        stream = try Stream(input, library: library)
+        stream = try Stream(input, library: library, keepsDSD: format.sample == .dsd)
         position = 0
         while position < target, unpack(atMost: min(Self.blockFrames, target - position)) > 0 {}
     }
@@ -96,7 +99,7 @@ private final class Stream {
     private let files: [InputFile]
     private let callbacks: UnsafeMutablePointer<WavpackStreamReader64>
 
-    init(_ input: InputFile, library: WavPackFunctions) throws {
+    init(_ input: InputFile, library: WavPackFunctions, keepsDSD: Bool) throws {
         let companion = try input.companion.map { try InputFile($0, size: $0.status().size) }
         // An empty or foreign file of that name must not keep the song from playing.
         let corrections = companion?.container == .wavPack ? companion : nil
@@ -104,7 +107,8 @@ private final class Stream {
         callbacks.initialize(to: Self.makeCallbacks())
         var message = [CChar](repeating: 0, count: 256)
         _ = input.seek(0, whence: SEEK_SET)
-        let flags = OPEN_NORMALIZE | OPEN_DSD_AS_PCM | (corrections == nil ? 0 : OPEN_WVC)
+        let flags =
+            OPEN_NORMALIZE | (keepsDSD ? OPEN_DSD_NATIVE : OPEN_DSD_AS_PCM) | (corrections == nil ? 0 : OPEN_WVC)
         guard
             let context = library.WavpackOpenFileInputEx64(
                 callbacks, input.handle, corrections?.handle, &message, flags, 0)

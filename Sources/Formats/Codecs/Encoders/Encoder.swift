@@ -1,5 +1,7 @@
 import CFFmpeg
+import Glibc
 import Model
+import Platform
 
 /// Turns PCM into the bytes of one file, which may be endless, with libavcodec and libavformat.
 public final class Encoder {
@@ -8,6 +10,8 @@ public final class Encoder {
     private static let muxerOptions = [
         "id3v2_version": "0", "write_xing": "0", "page_duration": "100000", "flush_packets": "1", "fflags": "+bitexact",
     ]
+    /// A file on disk gets its tags, and its length once that is known.
+    private static let fileOptions = ["fflags": "+bitexact"]
     private static let bufferSize = 16384
 
     private let av: FFmpegFunctions
@@ -22,10 +26,18 @@ public final class Encoder {
     private var encodedFrames: Int64 = 0
     private var bytes: [UInt8] = []
 
-    public init(_ encoding: EncoderSettings) throws {
+    private let file: File?
+    /// Callbacks cannot throw.
+    private var writeFailure: SystemError?
+
+    /// With a `file`, the bytes go there. The links of an Ogg chain must differ in their `serialNumber`.
+    public init(_ encoding: EncoderSettings, tags: [TagValue] = [], serialNumber: Int = 0, file: File? = nil) throws {
         av = try FFmpeg.functions
+        self.file = file
         try openCodec(encoding)
-        try openMuxer(named: encoding.names.muxer)
+        var options = file == nil ? Self.muxerOptions : Self.fileOptions
+        options["serial_offset"] = String(serialNumber)
+        try openMuxer(named: encoding.names.muxer, tags: tags, options: options)
     }
 
     deinit {
@@ -56,11 +68,11 @@ public final class Encoder {
     }
 
     /// Encodes what is held back, and ends the file.
-    func finish() throws {
+    public func finish() throws {
         if !pending.isEmpty { try encodeFrame(from: 0, count: pending.frames) }
         try av.check(av.avcodec_send_frame(codec, nil))
         try writePackets()
-        try av.check(av.av_write_trailer(muxer))
+        try checkWrite(av.av_write_trailer(muxer))
     }
 
     private func encodeFrame(from start: Int, count: Int) throws {
@@ -98,7 +110,7 @@ public final class Encoder {
         try av.check(av.av_frame_get_buffer(frame, 0))
     }
 
-    private func openMuxer(named name: String) throws {
+    private func openMuxer(named name: String, tags: [TagValue], options: [String: String]) throws {
         try av.check(av.avformat_alloc_output_context2(&muxer, nil, name, nil))
         stream = av.avformat_new_stream(muxer, nil)
         guard stream != nil, let buffer = av.av_malloc(Self.bufferSize) else { throw av.error(-ENOMEM) }
@@ -106,14 +118,42 @@ public final class Encoder {
             buffer.assumingMemoryBound(to: UInt8.self), Int32(Self.bufferSize), 1,
             Unmanaged.passUnretained(self).toOpaque(), nil,
             { context, bytes, count in
-                let encoder = Unmanaged<Encoder>.fromOpaque(context!).takeUnretainedValue()
-                encoder.bytes += UnsafeBufferPointer(start: bytes, count: Int(count))
-                return count
-            }, nil)
+                Encoder.from(context).write(UnsafeBufferPointer(start: bytes, count: Int(count))) ? count : -EIO
+            },
+            nil)
         guard io != nil else { throw av.error(-ENOMEM) }
+        if file != nil {
+            io.pointee.seek = { context, offset, whence in
+                Int64(lseek(Encoder.from(context).file?.descriptor ?? -1, off_t(offset), whence))
+            }
+            io.pointee.seekable = AVIO_SEEKABLE_NORMAL
+        }
+        for (tag, values) in Dictionary(grouping: tags, by: \.tag) {
+            let name = tag == .albumArtist ? "album_artist" : tag.protocolName.lowercasedASCII.string
+            let value = values.map(\.value.string).joined(separator: "; ")
+            try av.check(av.av_dict_set(&muxer.pointee.metadata, name, value, 0))
+        }
         muxer.pointee.pb = io
         try av.check(av.avcodec_parameters_from_context(stream.pointee.codecpar, codec))
-        try av.check(withDictionary(Self.muxerOptions) { av.avformat_write_header(muxer, $0) })
+        try checkWrite(withDictionary(options) { av.avformat_write_header(muxer, $0) })
+    }
+
+    private static func from(_ handle: UnsafeMutableRawPointer?) -> Encoder {
+        Unmanaged.fromOpaque(handle!).takeUnretainedValue()
+    }
+
+    private func write(_ encoded: UnsafeBufferPointer<UInt8>) -> Bool {
+        guard let file else {
+            bytes += encoded
+            return true
+        }
+        do { try file.write(Array(encoded)) } catch { writeFailure = error }
+        return writeFailure == nil
+    }
+
+    private func checkWrite(_ code: Int32) throws {
+        if let writeFailure { throw writeFailure }
+        try av.check(code)
     }
 
     private func fillFrame(from start: Int, count: Int) {
@@ -146,7 +186,7 @@ public final class Encoder {
             try av.check(code)
             defer { av.av_packet_unref(packet) }
             av.av_packet_rescale_ts(packet, codec.pointee.time_base, stream.pointee.time_base)
-            try av.check(av.av_write_frame(muxer, packet))
+            try checkWrite(av.av_write_frame(muxer, packet))
         }
     }
 

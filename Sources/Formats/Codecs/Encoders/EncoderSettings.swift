@@ -18,6 +18,8 @@ public struct EncoderSettings: Sendable {
     public let format: AudioFormat
     /// For libavcodec.
     public var options: [String: String] = [:]
+    /// Icecast takes FLAC only in Ogg.
+    public var putsFLACInOgg = false
 
     /// Takes the format nearest to `wanted` that the codec has.
     public init(_ kind: Kind, near wanted: AudioFormat) {
@@ -59,7 +61,7 @@ public struct EncoderSettings: Sendable {
         case .vorbis: ("libvorbis", "ogg", "audio/ogg")
         case .opus: ("libopus", "ogg", "audio/ogg")
         case .aac: ("aac", "adts", "audio/aac")
-        case .flac: ("flac", "flac", "audio/flac")
+        case .flac: putsFLACInOgg ? ("flac", "ogg", "audio/ogg") : ("flac", "flac", "audio/flac")
         case .wave: (format.sample == .int16 ? "pcm_s16le" : "pcm_s24le", "wav", "audio/wav")
         }
     }

@@ -4,6 +4,9 @@ import Model
 ///
 /// The storage only grows, so a buffer that is filled again and again allocates nothing.
 public struct PCMBuffer: Sendable {
+    /// As many bits set as clear. Zeros would be the lowest level that there is.
+    static let dsdSilence: UInt8 = 0x69
+
     public private(set) var format = AudioFormat(rate: 44100, sample: .int16, channels: 2)
     public private(set) var frames = 0
     private var storage: [UInt8] = []
@@ -20,8 +23,10 @@ public struct PCMBuffer: Sendable {
 
     public static func silence(_ format: AudioFormat, frames: Int) -> PCMBuffer {
         var buffer = PCMBuffer()
-        // New storage holds zeros.
-        buffer.fill(format, capacity: frames, as: UInt8.self) { _ in frames }
+        buffer.fill(format, capacity: frames, as: UInt8.self) { bytes in
+            bytes.update(repeating: format.sample == .dsd ? dsdSilence : 0, count: frames * format.frameSize)
+            return frames
+        }
         return buffer
     }
 
@@ -54,7 +59,7 @@ public struct PCMBuffer: Sendable {
     }
 
     /// Keeps only the frames in `range`.
-    mutating func trim(to range: Range<Int>) {
+    public mutating func trim(to range: Range<Int>) {
         let size = format.frameSize
         fill(format, capacity: 0, as: UInt8.self) { bytes in
             if range.lowerBound > 0 { bytes.update(from: bytes + range.lowerBound * size, count: range.count * size) }

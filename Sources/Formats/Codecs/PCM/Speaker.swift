@@ -13,6 +13,12 @@ public enum Speaker: Int, Sendable {
         return maskBits.indices.filter { mask >> $0 & 1 == 1 }.map { maskBits[$0] }
     }
 
+    /// The WAV channel mask of these speakers. Nil unless it gives them in the same order.
+    static func mask(of speakers: [Speaker]) -> UInt64? {
+        let bits = speakers.compactMap(maskBits.firstIndex)
+        return zip(bits, bits.dropFirst()).allSatisfy(<) ? bits.reduce(0) { $0 | 1 << UInt64($1) } : nil
+    }
+
     /// The mask in a FLAC file's comment, if this is that comment.
     static func layout(comment: UnsafeRawBufferPointer) -> [Speaker]? {
         let prefix = "waveformatextensible_channel_mask=0x".utf8

@@ -8,9 +8,9 @@ let outputCommands: [Command] = [
     outputSwitch("enableoutput") { _ in true },
     outputSwitch("disableoutput") { _ in false },
     outputSwitch("toggleoutput") { !$0 },
-    Command("outputset", needs: .admin, arity: 3...3) { arguments, client in
+    Command("outputset", needs: .admin, arity: 3...3, edits: true) { arguments, client in
         let id = try arguments.next().unsigned()
-        try client.room.outputs.setAttribute(arguments.next(), to: arguments.next(), of: id)
+        try await client.room.outputs.setAttribute(arguments.next(), to: arguments.next(), of: id)
     },
 ]
 

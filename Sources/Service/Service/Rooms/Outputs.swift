@@ -19,9 +19,10 @@ public struct Outputs {
     public func statuses() throws -> [Status] {
         try room.state.outputs.map { slot in
             let output = slot.isPresent ? output(in: slot) : nil
+            let attributes = output?.configuredAttributes.map { ($0.name, slot.attributes[$0.name]?.value ?? $0.value) }
             return Status(
                 name: slot.name, type: output?.type, isEnabled: slot.isPresent && slot.isEnabled,
-                attributes: output?.attributes ?? [])
+                attributes: attributes ?? [])
         }
     }
 
@@ -37,18 +38,19 @@ public struct Outputs {
         }
     }
 
-    public func setAttribute(_ name: Text, to value: Text, of id: Int) throws {
-        try room.session.require(.admin)
-        let slot = try room.currentState.output(id)
-        guard !name.isEmpty, name.bytes.allSatisfy({ $0.isLetter || $0.isDigit || $0 == "_" }) else {
-            throw ServiceError(.invalid, "Illegal attribute name")
+    public func setAttribute(_ name: Text, to value: Text, of id: Int) async throws {
+        try await room.edit(needing: .admin) { state in
+            guard let output = output(in: try state.output(id)) else { throw PlaybackError.unknownOutput }
+            guard !name.isEmpty, name.bytes.allSatisfy({ $0.isLetter || $0.isDigit || $0 == "_" }) else {
+                throw ServiceError(.invalid, "Illegal attribute name")
+            }
+            let checked: String
+            do { checked = try output.checkedValue(value.string, ofAttribute: name.string) } catch {
+                throw ServiceError(.invalid, "\(error)")
+            }
+            let configured = output.configuredAttributes.first { $0.name == name.string }?.value ?? ""
+            try state.setOutput(id, attribute: name.string, to: .init(value: checked, configured: configured))
         }
-        do {
-            try output(in: slot)?.setAttribute(name.string, to: value.string)
-        } catch {
-            throw ServiceError(.invalid, "\(error)")
-        }
-        room.session.service.events.send(.room(name: room.name, .output))
     }
 
     private func output(in slot: OutputSlot) -> Output? { room.session.service.partitions.environment.output(slot) }

@@ -10,6 +10,16 @@ final class ALSADriver: OutputDriver {
         var mode: Int32 = 0
         var bufferMicroseconds: UInt32 = 500_000
         var periodMicroseconds: UInt32?
+        /// Nil frees the card after a while.
+        var closesOnPause: Bool?
+        var endsDSDWithSilence = false
+        var resetsBeforeDSD = false
+    }
+
+    /// What `outputset` can change. It counts from the next opening of the device.
+    struct Formats {
+        var allowed = AllowedFormats()
+        var usesDoP = false
     }
 
     static let entry = OutputRegistry.Entry(type: "alsa") { parameters in
@@ -28,18 +38,24 @@ final class ALSADriver: OutputDriver {
         }
         options.bufferMicroseconds = try takeTime("buffer_time") ?? options.bufferMicroseconds
         options.periodMicroseconds = try takeTime("period_time")
-        let formats = try parameters.take("allowed_formats", expecting: "formats such as \"96000:24:* *:16:*\"", masks)
-        return ALSADriver(options, controls: .named(card(of: device)), allowedFormats: formats ?? [])
+        options.closesOnPause = try parameters.takeFlag("close_on_pause")
+        options.endsDSDWithSilence = try parameters.takeFlag("stop_dsd_silence") ?? false
+        options.resetsBeforeDSD = try parameters.takeFlag("thesycon_dsd_workaround") ?? false
+
+        let example = "formats such as \"96000:24:* *:16:* dsd64:*=dop\""
+        let allowed = try parameters.take("allowed_formats", expecting: example, AllowedFormats.init(parsing:))
+        let formats = Formats(allowed: allowed ?? AllowedFormats(), usesDoP: try parameters.takeFlag("dop") ?? false)
+        return ALSADriver(options, controls: .named(card(of: device)), formats: formats)
     }
 
     let controls: ALSAEndpoint?
     private let options: Options
-    private let allowedFormats: Mutex<[AudioFormatMask]>
+    private let formats: Mutex<Formats>
 
-    init(_ options: Options = Options(), controls: ALSAEndpoint? = nil, allowedFormats: [AudioFormatMask] = []) {
+    init(_ options: Options = Options(), controls: ALSAEndpoint? = nil, formats: Formats = Formats()) {
         self.controls = controls
         self.options = options
-        self.allowedFormats = Mutex(allowedFormats)
+        self.formats = Mutex(formats)
     }
 
     /// Whether there is a sound card, or a configuration that makes `default` work without one.
@@ -53,18 +69,40 @@ final class ALSADriver: OutputDriver {
     func probe() throws { snd_pcm_close(try options.device.openPCM(mode: SND_PCM_NONBLOCK)) }
 
     func open(_ format: AudioFormat) throws -> any OutputDevice {
-        let mask = allowedFormats.withLock { masks in masks.first { $0.matches(format) } ?? masks.first }
-        return try ALSADevice(options, wanting: mask?.applied(to: format) ?? format)
+        try ALSADevice.open(options, near: formats.withLock { $0.allowed.choice(for: format) })
+    }
+
+    var mayPlayDSD: Bool { if case .named = options.device { true } else { false } }
+
+    func open(for sound: DSDSound) throws -> (any OutputDevice)? {
+        let formats = formats.withLock { $0 }
+        guard let usesDoP = formats.allowed.usesDoP(for: sound.format) else { return nil }
+        return try DSDDevice.open(options, for: sound, overPCM: usesDoP || formats.usesDoP)
     }
 
     var attributes: [(name: String, value: String)] {
-        [("allowed_formats", allowedFormats.withLock { $0.map(\.description).joined(separator: " ") })]
+        let formats = formats.withLock { $0 }
+        let dop = [(name: "dop", value: formats.usesDoP ? "1" : "0")]
+        return [("allowed_formats", formats.allowed.description)] + (mayPlayDSD ? dop : [])
     }
 
-    func setAttribute(_ name: String, to value: String) throws {
-        guard name == "allowed_formats" else { throw AudioError("Unsupported attribute") }
-        guard let masks = Self.masks(value) else { throw AudioError("Invalid audio format: \(value)") }
-        allowedFormats.withLock { $0 = masks }
+    func checkedValue(_ value: String, ofAttribute name: String) throws -> String {
+        guard name == "allowed_formats" else {
+            guard let isOn = Bool(setting: value) else { throw AudioError("Bad 'dop' value") }
+            return isOn ? "1" : "0"
+        }
+        guard let allowed = AllowedFormats(parsing: value) else { throw AudioError("Invalid audio format: \(value)") }
+        return allowed.description
+    }
+
+    func setAttribute(_ name: String, to value: String) {
+        formats.withLock { formats in
+            if name == "dop" {
+                formats.usesDoP = value == "1"
+            } else {
+                formats.allowed = AllowedFormats(parsing: value) ?? formats.allowed
+            }
+        }
     }
 
     /// The controls that belong to a device: "hw:1" for "plughw:1,0".
@@ -73,14 +111,5 @@ final class ALSADriver: OutputDriver {
         let onCard = ["hw", "plughw", "default", "sysdefault", "front", "dmix", "iec958", "hdmi"]
         guard parts.count == 2, onCard.contains(String(parts[0])) else { return "default" }
         return "hw:" + parts[1].prefix { $0 != "," }
-    }
-
-    /// DSD always plays as PCM, so entries for it can never apply.
-    private static func masks(_ text: String) -> [AudioFormatMask]? {
-        let words = text.split(separator: " ").filter {
-            !$0.hasPrefix("dsd") && !$0.split(separator: ":").contains("dsd")
-        }
-        let masks = words.compactMap { AudioFormatMask(parsingPlayable: $0) }
-        return masks.count == words.count ? masks : nil
     }
 }

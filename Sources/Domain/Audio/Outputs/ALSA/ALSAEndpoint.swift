@@ -18,9 +18,13 @@ enum ALSAEndpoint: Sendable {
 
     func openPCM(mode: Int32) throws -> OpaquePointer {
         try open(section: "pcm") { handle, name, configuration in
-            configuration == nil
-                ? snd_pcm_open(&handle, name, SND_PCM_STREAM_PLAYBACK, mode)
-                : snd_pcm_open_lconf(&handle, name, SND_PCM_STREAM_PLAYBACK, mode, configuration)
+            guard configuration == nil else {
+                return snd_pcm_open_lconf(&handle, name, SND_PCM_STREAM_PLAYBACK, mode, configuration)
+            }
+            let code = snd_pcm_open(&handle, name, SND_PCM_STREAM_PLAYBACK, mode)
+            // ALSA reads the definitions of only those cards that are there when it first looks.
+            if code < 0 { snd_config_update_free_global() }
+            return code
         }
     }
 
@@ -34,15 +38,17 @@ enum ALSAEndpoint: Sendable {
 
     func check(_ code: Int32) throws { if code < 0 { throw error(code) } }
 
-    func error(_ code: Int32) -> AudioError {
+    func error(_ code: Int32) -> any Error {
+        // The kernel gives the last of these for a stream whose card has gone.
+        if case .named = self, [ENOENT, ENODEV, ENXIO, EBADFD].contains(-code) {
+            return AbsentDevice(description: "\(self) is missing or unplugged; \"aplay -L\" lists the devices")
+        }
         let cause =
             switch (self, -code) {
             case (.plugin(let plugin), ENOENT), (.plugin(let plugin), ENXIO):
                 "needs its ALSA plugin; install \(plugin.package)"
             case (_, ECONNREFUSED), (_, EHOSTDOWN): "cannot be reached; check that the sound server runs for this user"
             case (_, EBUSY), (_, EAGAIN): "is in use by another program"
-            case (.named, ENOENT), (.named, ENODEV), (.named, ENXIO):
-                "is missing or unplugged; \"aplay -L\" lists the devices"
             case (.named, EACCES), (.named, EPERM): "may not be used; add this user to the group \"audio\""
             default: "failed: \(String(cString: snd_strerror(code)))"
             }

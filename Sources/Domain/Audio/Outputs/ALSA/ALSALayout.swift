@@ -2,58 +2,62 @@ import CALSA
 import Codecs
 import Model
 
-/// How a device wants its frames, where that differs from a `PCMBuffer`: channel order, and 24 bits in three bytes.
+/// How a device wants its samples, where that differs from a `PCMBuffer`: the order of bytes, and 24 bits in three.
 struct ALSALayout {
-    struct EncoderSettings {
+    struct Encoding {
         let code: snd_pcm_format_t
         let sample: SampleFormat
-        let size: Int
+
+        var size: Int { Int(snd_pcm_format_physical_width(code)) / 8 }
+        var isBigEndian: Bool { snd_pcm_format_big_endian(code) == 1 }
     }
 
-    private static let encodings = [
-        EncoderSettings(code: SND_PCM_FORMAT_S8, sample: .int8, size: 1),
-        EncoderSettings(code: SND_PCM_FORMAT_S16_LE, sample: .int16, size: 2),
-        EncoderSettings(code: SND_PCM_FORMAT_S24_LE, sample: .int24, size: 4),
-        EncoderSettings(code: SND_PCM_FORMAT_S24_3LE, sample: .int24, size: 3),
-        EncoderSettings(code: SND_PCM_FORMAT_S32_LE, sample: .int32, size: 4),
-        EncoderSettings(code: SND_PCM_FORMAT_FLOAT_LE, sample: .float, size: 4),
-    ]
-
-    private static let speakers: [Speaker] = [
-        .left, .right, .backLeft, .backRight, .centre, .bass, .backCentre, .sideLeft, .sideRight,
+    private static let codes: [(sample: SampleFormat, codes: [snd_pcm_format_t])] = [
+        (.int8, [SND_PCM_FORMAT_S8]),
+        (.int16, [SND_PCM_FORMAT_S16_LE, SND_PCM_FORMAT_S16_BE]),
+        (.int24, [SND_PCM_FORMAT_S24_LE, SND_PCM_FORMAT_S24_3LE, SND_PCM_FORMAT_S24_BE, SND_PCM_FORMAT_S24_3BE]),
+        (.int32, [SND_PCM_FORMAT_S32_LE, SND_PCM_FORMAT_S32_BE]),
+        (.float, [SND_PCM_FORMAT_FLOAT_LE, SND_PCM_FORMAT_FLOAT_BE]),
     ]
 
     /// Best first: the same, then wider ones, and only then those that drop bits.
-    static func encodings(for sample: SampleFormat) -> [EncoderSettings] {
-        let first = encodings.firstIndex { $0.sample == sample } ?? 0
-        return encodings[first...] + encodings[..<first].reversed()
+    static func encodings(for sample: SampleFormat) -> [Encoding] {
+        let first = codes.firstIndex { $0.sample == sample } ?? 0
+        let rows = codes[first...] + codes[..<first].reversed()
+        return rows.flatMap { row in row.codes.map { Encoding(code: $0, sample: row.sample) } }
     }
 
-    /// ALSA takes three channels for 2.1 and has no order for seven, so those play as 5.1 and 7.1.
-    static func channels(for count: Int) -> Int { count == 3 ? 6 : count == 7 ? 8 : count }
+    /// Those that can carry DSD which is packed so.
+    static func encodings(for packing: DSDPacker.Packing) -> [Encoding] {
+        switch packing {
+        case .overPCM: encodings(for: SampleFormat.int24).filter { $0.sample == .int24 || $0.sample == .int32 }
+        case .native(bytes: 1): [Encoding(code: SND_PCM_FORMAT_DSD_U8, sample: .int8)]
+        case .native(bytes: 2):
+            [SND_PCM_FORMAT_DSD_U16_LE, SND_PCM_FORMAT_DSD_U16_BE].map { Encoding(code: $0, sample: .int16) }
+        case .native:
+            [SND_PCM_FORMAT_DSD_U32_LE, SND_PCM_FORMAT_DSD_U32_BE].map { Encoding(code: $0, sample: .int32) }
+        }
+    }
 
-    private let sampleSize: Int
-    /// For each of the device's channels, its place in a buffer.
-    private let order: [Int]
-    private let isPlain: Bool
+    private let size: Int
+    private let isBigEndian: Bool
     private var scratch: [UInt8] = []
 
-    init(_ encoding: EncoderSettings, channels: Int) {
-        sampleSize = encoding.size
-        order = Self.speakers.compactMap(Speaker.layout(channels: channels).firstIndex)
-        isPlain = encoding.size == encoding.sample.size && order == order.sorted()
+    init(_ encoding: Encoding) {
+        size = encoding.size
+        isBigEndian = encoding.isBigEndian && size > 1
     }
 
     mutating func withBytes(of pcm: PCMBuffer, frames: Range<Int>, _ body: (UnsafeRawPointer) -> Int) -> Int {
-        pcm.withSamples(from: frames.lowerBound, as: UInt8.self) { source in
-            if isPlain { return body(source) }
-            let frameSize = pcm.format.frameSize
-            let storedSize = pcm.format.sample.size
-            scratch.removeAll(keepingCapacity: true)
-            for frame in 0..<frames.count {
-                for channel in order {
-                    let sample = source + frame * frameSize + channel * storedSize
-                    scratch.append(contentsOf: UnsafeBufferPointer(start: sample, count: sampleSize))
+        let storedSize = pcm.format.sample.size
+        let count = frames.count * pcm.format.channels
+        return pcm.withSamples(from: frames.lowerBound, as: UInt8.self) { source in
+            if size == storedSize, !isBigEndian { return body(source) }
+            if scratch.count < count * size { scratch = [UInt8](repeating: 0, count: count * size) }
+            scratch.withUnsafeMutableBufferPointer { [size, isBigEndian] target in
+                for byte in 0..<size {
+                    let place = isBigEndian ? size - 1 - byte : byte
+                    for sample in 0..<count { target[sample * size + place] = source[sample * storedSize + byte] }
                 }
             }
             return body(scratch)

@@ -8,11 +8,12 @@ final class Broadcast: Sendable {
     struct Slice {
         let pcm: PCMBuffer
         let title: Text
+        let tags: [TagValue]
     }
 
     enum Delivery {
         case sound(Slice)
-        case nothing(title: Text)
+        case nothing(title: Text, tags: [TagValue])
         case end
     }
 
@@ -30,6 +31,7 @@ final class Broadcast: Sendable {
     private struct State {
         var backlogs: [Backlog] = []
         var title: Text = ""
+        var tags: [TagValue] = []
         var isOpen = true
     }
 
@@ -41,7 +43,20 @@ final class Broadcast: Sendable {
 
     init(capacity: Int) { self.capacity = capacity }
 
-    func setTitle(_ title: Text) { state.withLock { $0.title = title } }
+    func setTitle(_ title: Text, tags: [TagValue] = []) {
+        state.withLock { state in
+            state.title = title
+            state.tags = tags
+        }
+    }
+
+    /// Ends every listener's stream after the sound that it has yet to get.
+    func finish() {
+        state.withLock { state in
+            state.isOpen = false
+            for backlog in state.backlogs { backlog.subscription.arrivals.signal() }
+        }
+    }
 
     /// Closing ends every listener's stream.
     func setOpen(_ isOpen: Bool) {
@@ -70,7 +85,7 @@ final class Broadcast: Sendable {
             var copy = PCMBuffer()
             copy.append(pcm, frames)
             for index in state.backlogs.indices {
-                state.backlogs[index].slices.append(Slice(pcm: copy, title: state.title))
+                state.backlogs[index].slices.append(Slice(pcm: copy, title: state.title, tags: state.tags))
                 state.backlogs[index].frames += copy.frames
                 if state.backlogs[index].frames > pcm.format.frames(in: Self.longestBacklog) {
                     state.backlogs[index].frames -= state.backlogs[index].slices.removeFirst().pcm.frames
@@ -88,7 +103,8 @@ final class Broadcast: Sendable {
             guard let index = state.backlogs.firstIndex(where: { $0.subscription === subscription }) else {
                 return .end
             }
-            guard hasArrived else { return .nothing(title: state.title) }
+            guard hasArrived else { return .nothing(title: state.title, tags: state.tags) }
+            if state.backlogs[index].slices.isEmpty { return .end }
             let slice = state.backlogs[index].slices.removeFirst()
             state.backlogs[index].frames -= slice.pcm.frames
             return .sound(slice)

@@ -1,17 +1,19 @@
 import Codecs
 import Model
 
-// The settings of an `httpd` output's block.
+// The settings of an output that encodes.
 extension EncoderSettings {
     /// MPD's names for its encoders, and the formats' own.
     private static let kinds: [String: Kind] = [
         "lame": .mp3, "shine": .mp3, "mp3": .mp3, "vorbis": .vorbis, "opus": .opus, "flac": .flac, "wave": .wave,
-        "wav": .wave,
+        "wav": .wave, "ogg": .vorbis,
     ]
 
     init(_ parameters: inout OutputParameters) throws {
         let names = "\"lame\", \"vorbis\", \"opus\", \"flac\" or \"wave\""
-        let kind = try parameters.take("encoder", expecting: names) { Self.kinds[$0.lowercased()] } ?? .vorbis
+        // Older `shout` blocks have the second name.
+        let setting = parameters.has("encoder") ? "encoder" : "encoding"
+        let kind = try parameters.take(setting, expecting: names) { Self.kinds[$0.lowercased()] } ?? .vorbis
         self.init(kind, near: parameters.mask.applied(to: AudioFormat(rate: 44100, sample: .int16, channels: 2)))
 
         switch kind {

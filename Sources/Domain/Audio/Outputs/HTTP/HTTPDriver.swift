@@ -14,13 +14,7 @@ final class HTTPDriver: OutputDriver {
 
     private init(_ parameters: inout OutputParameters) throws {
         name = parameters.outputName
-        let port = UInt16(try parameters.takeNumber("port", in: 1...65535) ?? 8000)
-        let host = try parameters.take("bind_to_address", expecting: "\"any\" or one address, with no port") { text in
-            let host = text.hasPrefix("[") && text.hasSuffix("]") ? String(text.dropFirst().dropLast()) : text
-            let isHost = !host.contains { $0.isWhitespace || "[],/".contains($0) } && host.count { $0 == ":" } != 1
-            return isHost && !host.isEmpty ? host : nil
-        }
-        address = ListenAddress(host: host ?? "localhost", port: port)
+        address = try parameters.takeAddress(usually: "localhost", port: 8000)
 
         let encoding = try EncoderSettings(&parameters)
         var headers = [
@@ -46,7 +40,7 @@ final class HTTPDriver: OutputDriver {
             guard server == nil else { return }
             // Settings that the codec refuses are to fail here, where the user sees it, and not for each listener.
             _ = try Encoder(station.encoding)
-            let sockets = try listen()
+            let sockets = try ListeningSocket.openForOutput(address)
             server = try StreamServer(station, on: sockets)
             let hint = sockets.contains(where: \.isPublic) ? "" : "; for a phone, give it bind_to_address \"any\""
             Log.info("Output \"\(name)\" streams on \(sockets.map(\.description).joined(separator: ", "))\(hint)")
@@ -60,10 +54,4 @@ final class HTTPDriver: OutputDriver {
     }
 
     func setTitle(_ title: Text) { station.broadcast.setTitle(title) }
-
-    private func listen() throws -> [ListeningSocket] {
-        do { return try ListeningSocket.open([address]) } catch {
-            throw AudioError("\(error.cause); check this output's port and bind_to_address")
-        }
-    }
 }

@@ -1,5 +1,4 @@
 import Codecs
-import Dispatch
 import Model
 
 /// One listener's stream, made on its connection's thread.
@@ -7,52 +6,29 @@ import Model
 /// Each listener has an encoder of its own, so it gets a whole file from the header on, however late it joins and
 /// whatever it skips.
 final class Listener {
-    /// How late sound may be before silence takes its place. Players hang up on a stream that stops.
-    private static let graceSeconds = 0.5
-    private static let silenceSeconds = 0.1
-
-    private let broadcast: Broadcast
-    private let subscription: Broadcast.Subscription
+    private let reader: BroadcastReader
     private let encoder: Encoder
     private var titles: ICYWriter?
-    private let silence: PCMBuffer
-    private var silenceIsDue = DispatchTime.now() + graceSeconds
     private var unread: ArraySlice<UInt8> = []
 
     /// Nil if the broadcast is full.
     init?(joining broadcast: Broadcast, encoding: EncoderSettings, wantsTitles: Bool) throws {
         encoder = try Encoder(encoding)
-        guard let subscription = broadcast.join() else { return nil }
-        self.broadcast = broadcast
-        self.subscription = subscription
+        guard let reader = BroadcastReader(joining: broadcast, format: encoding.format) else { return nil }
+        self.reader = reader
         titles = wantsTitles ? ICYWriter() : nil
-        silence = .silence(encoding.format, frames: encoding.format.frames(inSeconds: Self.silenceSeconds))
         queueEncodedBytes(title: "")
     }
-
-    deinit { broadcast.leave(subscription) }
 
     /// Blocks until there is something to send. Nil at the end.
     func read(atMost count: Int) throws -> ArraySlice<UInt8>? {
         while unread.isEmpty {
-            switch broadcast.receive(at: subscription, by: silenceIsDue) {
-            case .sound(let slice):
-                silenceIsDue = .now() + Self.graceSeconds
-                try encode(slice.pcm, title: slice.title)
-            case .nothing(let title):
-                silenceIsDue = max(silenceIsDue, .now() - Self.graceSeconds) + Self.silenceSeconds
-                try encode(silence, title: title)
-            case .end:
-                return nil
-            }
+            guard let slice = reader.next() else { return nil }
+            try encoder.encode(slice.pcm)
+            queueEncodedBytes(title: slice.title)
         }
         defer { unread = unread.dropFirst(count) }
         return unread.prefix(count)
-    }
-
-    private func encode(_ pcm: PCMBuffer, title: Text) throws {
-        try encoder.encode(pcm)
-        queueEncodedBytes(title: title)
     }
 
     private func queueEncodedBytes(title: Text) {

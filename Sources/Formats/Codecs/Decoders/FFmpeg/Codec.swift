@@ -15,10 +15,13 @@ final class Codec {
     private var frame: UnsafeMutablePointer<AVFrame>!
     private var failuresInARow = 0
     private var isDraining = false
+    private let dsdPackets: DSDPackets?
 
-    init(_ input: Demuxer.Input) throws {
+    /// With `keepsDSD`, uncompressed DSD is passed on as it is.
+    init(_ input: Demuxer.Input, keepsDSD: Bool) throws {
         demuxer = try Demuxer(input)
         av = demuxer.av
+        dsdPackets = keepsDSD ? try DSDPackets(demuxer.stream.pointee.codecpar.pointee) : nil
         context = av.avcodec_alloc_context3(demuxer.codec)
         frame = av.av_frame_alloc()
         guard context != nil, frame != nil else { throw av.error(-ENOMEM) }
@@ -35,7 +38,8 @@ final class Codec {
     /// What the header promises, for a file with no samples.
     var declaredFormat: AudioFormat {
         get throws {
-            try format(context.pointee.sample_fmt, rate: context.pointee.sample_rate, context.pointee.ch_layout)
+            try dsdPackets?.format
+                ?? format(context.pointee.sample_fmt, rate: context.pointee.sample_rate, context.pointee.ch_layout)
         }
     }
 
@@ -44,11 +48,14 @@ final class Codec {
         return layout.order == AV_CHANNEL_ORDER_NATIVE ? Speaker.layout(mask: layout.u.mask) : nil
     }
 
+    var keepsDSD: Bool { dsdPackets != nil }
+
     var isVorbis: Bool { context.pointee.codec_id == AV_CODEC_ID_VORBIS }
 
     /// Leaves `block` empty at the end.
     func read(into block: inout PCMBuffer) throws {
         block.removeAll()
+        if let dsdPackets { return try read(dsdPackets, into: &block) }
         while block.isEmpty {
             let code = av.avcodec_receive_frame(context, frame)
             if code >= 0 {
@@ -57,6 +64,7 @@ final class Codec {
                 let ticks = frame.pointee.pts
                 timestamp = ticks == rondo_av_no_timestamp ? nil : Double(ticks) * demuxer.tick
                 try copyFrame(into: &block)
+                demuxer.connection?.session.earn(by: block)
             } else if code == rondo_av_end_of_file || isDraining {
                 return
             } else {
@@ -73,6 +81,15 @@ final class Codec {
         try read(into: &block)
         isDamaged = false
         return !block.isEmpty
+    }
+
+    private func read(_ packets: DSDPackets, into block: inout PCMBuffer) throws {
+        while block.isEmpty, try demuxer.readPacket() {
+            let packet = demuxer.packet.pointee
+            isLastPacketCut = packet.flags & AV_PKT_FLAG_CORRUPT != 0
+            timestamp = packet.pts == rondo_av_no_timestamp ? nil : Double(packet.pts) * demuxer.tick
+            packets.unpack(packet, into: &block)
+        }
     }
 
     private func feed() throws -> Int32 {

@@ -5,7 +5,8 @@ import Model
 final class Demuxer {
     enum Input {
         case file(InputFile)
-        case stream(HTTPConnection, isHLS: Bool)
+        /// Without the name of a demuxer, FFmpeg probes.
+        case stream(HTTPConnection, demuxer: String?)
     }
 
     /// Only formats that hold their own audio. Lists such as HLS and concat would open other files.
@@ -16,8 +17,10 @@ final class Demuxer {
     private static let streamOptions = [
         // The default is five seconds of audio, which a live stream takes five seconds to send.
         "analyzeduration": "500000",
-        // A connection that is kept would take its next address unchecked.
-        "http_persistent": "0",
+        // Both would have the demuxer reach into FFmpeg's own HTTP client, which is not the one in use.
+        "http_persistent": "0", "http_multiple": "0",
+        // `HLSFetcher` says when to give up. The demuxer would take a list that is a little late for one that has ended.
+        "max_reload": "1000000", "m3u8_hold_counters": "1000000",
         // The rules about suffixes protect local files, which no stream can reach.
         "extension_picky": "0", "allowed_extensions": "ALL", "allowed_segment_extensions": "ALL",
     ]
@@ -34,6 +37,7 @@ final class Demuxer {
     private var inBandComments: [(name: Text, value: Text)]?
     /// Callbacks cannot throw.
     private var connectionFailure: (any Error)?
+    private var fetcher: HLSFetcher?
 
     init(_ input: Input, ignoresEditList: Bool = false) throws {
         av = try FFmpeg.functions
@@ -48,15 +52,20 @@ final class Demuxer {
             let format = file.container == .adts ? av.av_find_input_format("aac") : nil
             try open(
                 "", as: format, options: ["protocol_whitelist": "none", "ignore_editlist": ignoresEditList ? "1" : "0"])
-        case .stream(let connection, let isHLS):
+        case .stream(let connection, let name):
             try connect(connection)
-            let format = isHLS ? av.av_find_input_format("hls") : nil
+            let format = name.flatMap { av.av_find_input_format($0) }
             try open(isHLS ? connection.location.description : "", as: format, options: Self.streamOptions)
         }
-        try av.check(av.avformat_find_stream_info(context, nil))
+        let code = av.avformat_find_stream_info(context, nil)
+        if let failure = fetcher?.failure { throw failure }
+        try av.check(code)
         var codec: UnsafePointer<AVCodec>?
         let index = av.av_find_best_stream(context, AVMEDIA_TYPE_AUDIO, -1, -1, &codec, 0)
-        guard index >= 0 else { throw AudioError("There is no audio that FFmpeg can decode") }
+        guard index >= 0 else {
+            try checkReads()
+            throw fetcher?.lastCause ?? AudioError("There is no audio that FFmpeg can decode")
+        }
         self.codec = codec
         stream = streams[Int(index)]
         for other in streams where other != stream { other.pointee.discard = AVDISCARD_ALL }
@@ -73,8 +82,8 @@ final class Demuxer {
     var isSeekable: Bool { file != nil || isHLS && length != nil }
     private var formatName: String { String(cString: context.pointee.iformat.pointee.name) }
     var isMP4: Bool { formatName.hasPrefix("mov") }
-    private var connection: HTTPConnection? { if case .stream(let connection, _) = input { connection } else { nil } }
-    private var isHLS: Bool { if case .stream(_, let isHLS) = input { isHLS } else { false } }
+    var connection: HTTPConnection? { if case .stream(let connection, _) = input { connection } else { nil } }
+    private var isHLS: Bool { if case .stream(_, "hls") = input { true } else { false } }
 
     /// The unit of timestamps, in seconds.
     var tick: Double { Double(stream.pointee.time_base.num) / Double(max(1, stream.pointee.time_base.den)) }
@@ -102,8 +111,7 @@ final class Demuxer {
 
     var metadata: [(name: Text, value: Text)] {
         let own = inBandComments ?? av.pairs(in: context.pointee.metadata) + av.pairs(in: stream.pointee.metadata)
-        guard let connection else { return own }
-        return own + connection.icyMetadata.sorted { $0.key < $1.key }.map { ($0, $1) }
+        return own + (connection?.icyMetadata ?? [])
     }
 
     var chapters: [Chapter] {
@@ -137,7 +145,7 @@ final class Demuxer {
             try checkReads()
             // Some demuxers take a file's trailing tags for an error. A real loss shows in the length.
             if code == rondo_av_end_of_file || file != nil { return false }
-            throw av.error(code)
+            throw fetcher?.lastCause ?? (code == rondo_av_invalid_data ? AudioError.noSound : av.error(code))
         } while packet.pointee.stream_index != stream.pointee.index
         if connection != nil, formatName == "ogg", let comments = takeOggComments() { inBandComments = comments }
         return true
@@ -152,7 +160,7 @@ final class Demuxer {
     /// Demuxers report a failed read as the end.
     private func checkReads() throws {
         try file?.checkReads()
-        if let connectionFailure { throw connectionFailure }
+        if let failure = connectionFailure ?? fetcher?.failure { throw failure }
     }
 
     private var streams: [UnsafeMutablePointer<AVStream>] {
@@ -164,8 +172,12 @@ final class Demuxer {
         defer { av.av_dict_free(&dictionary) }
         for (name, value) in options { try av.check(av.av_dict_set(&dictionary, name, value, 0)) }
         try av.check(av.av_dict_set(&dictionary, "format_whitelist", Self.formats + (isHLS ? ",hls" : ""), 0))
-        let code = av.avformat_open_input(&context, address, format, &dictionary)
+        // Callbacks read this object's properties meanwhile.
+        var opened: UnsafeMutablePointer<AVFormatContext>? = context
+        let code = av.avformat_open_input(&opened, address, format, &dictionary)
+        context = opened
         try checkReads()
+        if code < 0, let cause = fetcher?.lastCause { throw cause }
         if code == rondo_av_invalid_data || code == -EINVAL { throw AudioError("Not a known audio format") }
         try av.check(code)
     }
@@ -188,12 +200,9 @@ final class Demuxer {
 
     private func connect(_ connection: HTTPConnection) throws {
         try connection.rewind()
-        context.pointee.interrupt_callback = connection.deadline.callback
-        context.pointee.io_open = { context, result, address, _, options in
-            guard let context, let address else { return -EINVAL }
-            return HTTPConnection.open(
-                result, Text(String(cString: address)), options: options, interrupt: context.pointee.interrupt_callback)
-        }
+        // No demuxer may open anything by itself.
+        context.pointee.io_open = { _, _, _, _, _ in -EPERM }
+        if isHLS { fetcher = try HLSFetcher(for: context, beginningWith: connection) }
         try connect(
             Unmanaged.passUnretained(self).toOpaque(),
             read: { Demuxer.from($0).receive(into: $1, count: $2) },

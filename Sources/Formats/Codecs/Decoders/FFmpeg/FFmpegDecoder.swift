@@ -16,7 +16,8 @@ final class FFmpegDecoder: AudioDecoder {
             "audio/x-ape", "audio/x-dsf", "audio/x-m4a", "audio/x-matroska", "audio/x-ms-wma",
             "audio/x-tta", "audio/x-wav",
         ],
-        containers: [], open: { try FFmpegDecoder(.file($0)) })
+        containers: [], open: { try FFmpegDecoder(.file($0)) },
+        openKeepingDSD: { try FFmpegDecoder(.file($0), keepsDSD: true) })
 
     /// How long before its target a seek starts to decode, so that lossy codecs have settled.
     private static let runUpSeconds = 0.5
@@ -40,8 +41,8 @@ final class FFmpegDecoder: AudioDecoder {
     private var target = 0
     private let paddingStart: Int?
 
-    init(_ input: Demuxer.Input) throws {
-        codec = try Codec(input)
+    init(_ input: Demuxer.Input, keepsDSD: Bool = false) throws {
+        codec = try Codec(input, keepsDSD: keepsDSD)
         try codec.read(into: &lookahead)
         format = try lookahead.isEmpty ? codec.declaredFormat : lookahead.format
         origin = codec.timestamp ?? 0
@@ -84,7 +85,7 @@ final class FFmpegDecoder: AudioDecoder {
             return
         }
         // Decoding from the beginning is slow, but needs no timestamps.
-        codec = try Codec(codec.demuxer.input)
+        codec = try Codec(codec.demuxer.input, keepsDSD: codec.keepsDSD)
         lookahead.removeAll()
         position = 0
     }

@@ -1,130 +1,115 @@
-import CFFmpeg
-import Glibc
 import Model
-import Platform
 
-/// The body of an HTTP response. FFmpeg follows redirects, and takes ICY titles out of the sound.
+/// The body of an HTTP response, without the ICY titles in it.
 final class HTTPConnection {
     /// Some stations claim a size of 1 GiB less a byte, or more, to please browsers.
     private static let smallestFakeSize = (1 << 30) - 1
+    /// Akamai and MediaGateway claim these for live streams that have no ICY headers.
+    private static let knownFakeSizes = [2_147_483_647, 2_000_000_000]
+    private static let largestList = 4 << 20
 
-    let deadline: Deadline
+    let session: StreamSession
     /// The address after redirects.
-    private(set) var location: SongURI
-    private(set) var size: Int?
+    let location: SongURI
+    /// That of the whole file.
+    let size: Int?
     /// Whether the server calls itself a radio station, whose sound has no end.
-    private(set) var isStation = false
-    private(set) var position = 0
+    let isStation: Bool
+    let acceptsRanges: Bool
+    /// Where the next byte lies in the file. It begins at zero if the server has ignored the range that was asked for.
+    private(set) var position: Int
 
-    private let av: FFmpegFunctions
-    private var context: UnsafeMutablePointer<AVIOContext>?
+    private let transfer: HTTPTransfer
+    private var titles: ICYReader?
     /// The first bytes, which `peek` has taken from the network.
     private var head: [UInt8] = []
-    private var icyFields: [Text: Text] = [:]
+    /// How many bytes have been read, from the head and after it.
+    private var consumed = 0
 
-    init(_ address: SongURI, from offset: Int = 0, deadline: Deadline = .never) throws {
-        av = try FFmpeg.functions
-        self.deadline = deadline
-        location = address
-        position = offset
-        var options: OpaquePointer?
-        defer { av.av_dict_free(&options) }
-        try av.check(av.av_dict_set(&options, "offset", String(offset), 0))
-        let code = Self.open(&context, address.text, options: &options, interrupt: deadline.callback)
-        // FFmpeg has one code for both causes.
-        if code == -EIO { throw AudioError("The host is unknown, or its certificate is not trusted") }
-        try check(code)
+    init(_ address: SongURI, from offset: Int = 0, to end: Int? = nil, in session: StreamSession) throws {
+        self.session = session
+        transfer = try HTTPTransfer(address, from: offset, to: end, in: session)
+        location = transfer.location ?? address
+        let headers = transfer.headers
+        guard transfer.status.hasPrefix("2") else { throw AudioError("Server returned \(transfer.status)") }
 
-        location = option("location").map(SongURI.init) ?? address
-        guard location.isStream else { throw AudioError("The server redirects to something other than HTTP") }
-        let declared = Int(av.avio_size(context))
-        isStation = !icyMetadata.isEmpty && !(0..<Self.smallestFakeSize).contains(declared)
-        size = isStation || declared < 0 ? nil : declared
+        // As in "bytes 100-199/5000".
+        let range = headers["content-range"]?.string.split { " =-/".contains($0) }.map { Int($0) } ?? []
+        let hasRange = range.count == 4
+        let encoding: Text = headers["content-encoding"] ?? "identity"
+        let isPlain = encoding == "identity" && headers["icy-metaint"] == nil
+        let declared = hasRange ? range[3] : headers["content-length"].flatMap { Int($0.string) }
+        let hasICYHeaders = headers.keys.contains { $0.hasPrefix("icy-") }
+        isStation = hasICYHeaders && (declared ?? .max) >= Self.smallestFakeSize
+        let isTrueSize = !isStation && !Self.knownFakeSizes.contains(declared ?? 0)
+        size = declared.flatMap { isTrueSize && (0..<1 << 48).contains($0) ? $0 : nil }
+        acceptsRanges = size != nil && isPlain && (hasRange || headers["accept-ranges"]?.hasPrefix("bytes") == true)
+        position = hasRange && range[1] == offset ? offset : 0
+        if let interval = headers["icy-metaint"].flatMap({ Int($0.string) }), interval > 0 {
+            titles = ICYReader(interval: interval)
+        }
     }
 
-    deinit { _ = av.avio_closep(&context) }
-
-    /// Every request starts here. Left to itself, FFmpeg would check no certificate for the parts of an HLS stream.
-    static func open(
-        _ context: UnsafeMutablePointer<UnsafeMutablePointer<AVIOContext>?>?, _ address: Text,
-        options: UnsafeMutablePointer<OpaquePointer?>?, interrupt: AVIOInterruptCB
-    ) -> Int32 {
-        guard let av = try? FFmpeg.functions, let scheme = SongURI(address).scheme,
-            SongURI.streamSchemes.contains(where: { scheme == $0 || scheme == "crypto+" + $0 })
-        else { return -EPROTONOSUPPORT }
-        var rules = [
-            "protocol_whitelist": "http,https,httpproxy,tcp,tls,crypto", "tls_verify": "1", "user_agent": "rondo",
-            "rw_timeout": "10000000",
-        ]
-        rules["ca_file"] = getenv("SSL_CERT_FILE").map { String(cString: $0) }
-        guard let options, rules.allSatisfy({ av.av_dict_set(options, $0, $1, 0) >= 0 }) else { return -ENOMEM }
-        var interrupt = interrupt
-        let spelling = scheme + Text(bytes: address.bytes[scheme.bytes.count...])
-        return InputActivity.waiting { av.avio_open2(context, spelling.string, AVIO_FLAG_READ, &interrupt, options) }
-    }
-
-    var contentType: Text? { option("mime_type") }
-    var acceptsRanges: Bool { size != nil && context?.pointee.seekable != 0 }
-
-    /// False if the server has ignored the range that was asked for.
-    var startsAtPosition: Bool { option("offset") == Text(String(position)) }
+    var contentType: Text? { transfer.headers["content-type"] }
 
     /// The `icy-` headers, and the latest `StreamTitle`.
-    var icyMetadata: [Text: Text] {
-        var news: OpaquePointer?
-        defer { av.av_dict_free(&news) }
-        _ = av.av_opt_get_dict_val(context, "metadata", AV_OPT_SEARCH_CHILDREN, &news)
-        for (name, value) in av.pairs(in: news) { icyFields[name.lowercasedASCII] = value }
-        return icyFields
+    var icyMetadata: [(name: Text, value: Text)] {
+        let fields = transfer.headers.filter { $0.key.hasPrefix("icy-") }.sorted { $0.key < $1.key }
+        let title = titles?.title.map { [(name: Text("streamtitle"), value: $0)] } ?? []
+        return fields.map { (name: $0.key, value: $0.value) } + title
     }
 
-    /// The first `count` bytes, or all if there are fewer. They are still there to be read.
+    /// At least the first `count` bytes, or all if there are fewer. They are still there to be read.
     func peek(_ count: Int) throws -> [UInt8] {
-        var buffer = [UInt8](repeating: 0, count: 1 << 14)
         while head.count < count {
-            let received = try receive(into: &buffer, count: min(buffer.count, count - head.count))
-            if received == 0 { break }
-            head += buffer[..<received]
+            let bytes = try receive(atMost: count - head.count)
+            if bytes.isEmpty { break }
+            head += bytes
         }
         return head
     }
 
+    /// Peeks at all of a playlist.
+    func peekList() throws -> [UInt8] {
+        let body = try peek(Self.largestList + 1)
+        guard body.count <= Self.largestList else {
+            throw UnplayableStream("The playlist is larger than \(Self.largestList >> 20) MiB")
+        }
+        return body
+    }
+
+    /// Forgets the first bytes that were peeked at, as if they had never been sent.
+    func dropHead(_ count: Int) { head.removeFirst(count) }
+
     /// Goes back to the start, unless more has been read than was peeked at.
     func rewind() throws {
-        guard position <= head.count else { throw AudioError("Not seekable") }
-        position = 0
+        guard consumed <= head.count else { throw AudioError("Not seekable") }
+        position -= consumed
+        consumed = 0
     }
 
-    /// Waits for at least one byte, and returns zero at the end.
-    func read(into target: UnsafeMutablePointer<UInt8>, count: Int) throws -> Int {
-        var length = min(count, head.count - position)
-        if length > 0 {
-            target.update(from: Array(head[position..<position + length]), count: length)
-        } else {
-            length = try receive(into: target, count: count)
-        }
-        position += length
-        return length
+    /// Waits for at least one byte, and returns none at the end.
+    func read(atMost count: Int) throws -> ArraySlice<UInt8> {
+        let bytes = consumed < head.count ? head[consumed...].prefix(count) : try receive(atMost: count)
+        consumed += bytes.count
+        position += bytes.count
+        return bytes
     }
 
-    private func receive(into target: UnsafeMutablePointer<UInt8>, count: Int) throws -> Int {
-        let code = InputActivity.waiting { av.avio_read_partial(context, target, Int32(clamping: count)) }
-        // A server that gave no size ends by closing, which FFmpeg counts as an error.
-        if code == rondo_av_end_of_file || code == -EIO && size == nil { return 0 }
-        if code == -EIO { throw AudioError.connectionLost }
-        try check(code)
-        return Int(code)
+    /// As `read(atMost:)`, and returns how many bytes there were.
+    func read(into target: UnsafeMutableRawPointer, count: Int) throws -> Int {
+        try read(atMost: count).copy(to: target)
     }
 
-    private func check(_ code: Int32) throws {
-        if code < 0, deadline.hasPassed { throw av.error(-ETIMEDOUT) }
-        try av.check(code)
+    private func receive(atMost count: Int) throws -> ArraySlice<UInt8> {
+        try titles?.read(atMost: count, from: transfer.read) ?? transfer.read(atMost: count)
     }
+}
 
-    private func option(_ name: String) -> Text? {
-        var value: UnsafeMutablePointer<UInt8>?
-        defer { av.av_free(value) }
-        guard av.av_opt_get(context, name, AV_OPT_SEARCH_CHILDREN, &value) >= 0 else { return nil }
-        return value.map { Text(String(cString: $0)) }
+extension ArraySlice<UInt8> {
+    /// Returns how many bytes those were.
+    func copy(to target: UnsafeMutableRawPointer) -> Int {
+        withUnsafeBytes { UnsafeMutableRawBufferPointer(start: target, count: count).copyMemory(from: $0) }
+        return count
     }
 }

@@ -10,6 +10,7 @@ final class HTTPFile: RandomAccessFile {
 
     private let address: SongURI
     private let size: Int
+    private let session: StreamSession
     private var connection: HTTPConnection?
     private var cache: [(start: Int, bytes: [UInt8])] = []
     /// Libraries read again after a failure, which must not start another round of attempts.
@@ -20,6 +21,7 @@ final class HTTPFile: RandomAccessFile {
         self.address = address
         self.size = size
         self.connection = connection
+        session = connection.session
     }
 
     func read(_ count: Int, at offset: Int) throws -> [UInt8] {
@@ -49,6 +51,7 @@ final class HTTPFile: RandomAccessFile {
     private func download(into block: UnsafeMutableBufferPointer<UInt8>, from start: Int) throws {
         var filled = 0
         var retries = Retries()
+        session.allowance.restartClock()
         while filled < block.count {
             do {
                 let count = try connection(at: start + filled)
@@ -57,7 +60,7 @@ final class HTTPFile: RandomAccessFile {
                 filled += count
             } catch {
                 connection = nil
-                try retries.wait(after: error)
+                try retries.wait(after: error, in: session)
             }
         }
     }
@@ -65,8 +68,8 @@ final class HTTPFile: RandomAccessFile {
     private func connection(at offset: Int) throws -> HTTPConnection {
         if let connection, connection.position == offset { return connection }
         connection = nil
-        let fresh = try HTTPConnection(address, from: offset)
-        guard fresh.size == size, fresh.startsAtPosition else {
+        let fresh = try HTTPConnection(address, from: offset, in: session)
+        guard fresh.size == size, fresh.position == offset else {
             throw AudioError("The server does not send the rest of the file")
         }
         connection = fresh

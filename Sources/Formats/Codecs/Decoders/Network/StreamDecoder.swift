@@ -4,6 +4,8 @@ import Model
 final class StreamDecoder: AudioDecoder {
     /// A connection that has given this much sound has worked, so its loss starts a new round of attempts.
     private static let provenSeconds = 3.0
+    /// Junk may be a passing fault, but not if it soon follows each time.
+    private static let provenSecondsBeforeJunk = 60.0
     /// Gathered after a reconnection, since the player's reserve may be used up.
     private static let reserveSeconds = 1.0
     private static let tagAliases: [Text: Tag] = [
@@ -26,11 +28,12 @@ final class StreamDecoder: AudioDecoder {
     let isSeekable: Bool
 
     private let address: SongURI
+    private let session: StreamSession
     private let kind: Kind
+    private let size: Int?
     private var decoder: any AudioDecoder
     private var metadata: () -> [(name: Text, value: Text)]
     private var announcedTags: [TagValue] = []
-    private var logLines: [Text] = []
     private var retries = Retries()
     private var secondsFromConnection = 0.0
     /// Tells whether a new connection repeats the old one.
@@ -39,30 +42,54 @@ final class StreamDecoder: AudioDecoder {
     private var hasEnded = false
     private var reserve: [PCMBuffer] = []
 
-    init(_ address: SongURI, connection: HTTPConnection, isHLS: Bool) throws {
+    /// With `keepsDSD`, a file of DSD yields its own bits.
+    init(_ address: SongURI, connection: HTTPConnection, isHLS: Bool = false, keepsDSD: Bool = false) throws {
         self.address = address
-        if !isHLS, connection.acceptsRanges, let size = connection.size {
-            kind = .file
+        session = connection.session
+        size = connection.size
+        var hasLength = true
+        if !isHLS, connection.acceptsRanges, let size {
             let file = HTTPFile(address, size: size, connection: connection)
-            // A file plays without its tags.
-            let fields = (try? Demuxer(.file(InputFile(file, size: size))).metadata) ?? []
-            decoder = try DecoderRegistry.open(InputFile(file, size: size), suffix: connection.location.suffix)
-            metadata = { fields }
+            if try InputFile(file, size: size).hasUnknownFLACLinks() {
+                kind = .download
+                // The header tells only the length of the first link.
+                hasLength = false
+                (decoder, metadata) = try Self.openStream(HTTPConnection(address, in: session), as: kind)
+            } else {
+                kind = .file
+                // A file plays without its tags.
+                let fields = (try? Demuxer(.file(InputFile(file, size: size))).metadata) ?? []
+                decoder = try DecoderRegistry.open(
+                    InputFile(file, size: size), suffix: connection.location.suffix, keepsDSD: keepsDSD)
+                metadata = { fields }
+            }
         } else {
             kind = isHLS ? .hls : connection.isStation ? .station : connection.size == nil ? .unknown : .download
-            let stream = try FFmpegDecoder(.stream(connection, isHLS: isHLS))
-            decoder = stream
-            metadata = { stream.metadata }
+            hasLength = kind == .hls || kind == .download
+            (decoder, metadata) = try Self.openStream(connection, as: kind)
         }
         format = decoder.format
-        length = kind == .station || kind == .unknown ? nil : decoder.length
+        length = hasLength ? decoder.length : nil
         isSeekable = decoder.isSeekable
+    }
+
+    private static func openStream(_ connection: HTTPConnection, as kind: Kind) throws
+        -> (decoder: any AudioDecoder, metadata: () -> [(name: Text, value: Text)])
+    {
+        let frames = kind == .hls ? nil : try FrameSearch.run(on: connection)
+        if let frames { connection.dropHead(frames.offset) }
+        if kind == .station, frames?.kind == .mp3 {
+            return (try MP3StationDecoder(connection), { connection.icyMetadata })
+        }
+        let decoder = try FFmpegDecoder(.stream(connection, demuxer: kind == .hls ? "hls" : frames?.kind.rawValue))
+        return (decoder, { decoder.metadata })
     }
 
     var kilobitsPerSecond: Int { decoder.kilobitsPerSecond }
     var replayGain: ReplayGain { decoder.replayGain }
 
     func seek(to time: Duration) throws {
+        if kind == .file { session.allowance.allowSearch(throughBytes: size ?? 0) }
         try decoder.seek(to: time)
         secondsFromConnection = time.seconds
     }
@@ -76,6 +103,7 @@ final class StreamDecoder: AudioDecoder {
         do { try decodeBlock(into: &block) } catch { failure = error }
         guard failure != nil || block.isEmpty else { return }
         block.removeAll()
+        if let failure, failure is UnplayableStream { throw failure }
 
         if kind == .station || kind == .hls && length == nil {
             try rejoin(after: failure ?? AudioError.connectionLost)
@@ -83,10 +111,12 @@ final class StreamDecoder: AudioDecoder {
             try rejoinUnlessItRepeats()
         }
         if !reserve.isEmpty {
-            logLines.append("Reconnected to \(address.withoutCredentials)")
+            session.log("Reconnected to \(address.withoutCredentials)")
             block = reserve.removeFirst()
         } else if let failure, !hasEnded {
             throw failure
+        } else if length != nil, let cause = session.skippedPiece {
+            throw AudioError("A piece was skipped: \(cause)")
         }
     }
 
@@ -103,11 +133,13 @@ final class StreamDecoder: AudioDecoder {
         return tags
     }
 
-    func takeLogLines() -> [Text] { exchange(&logLines, with: []) }
+    func takeLogLines() -> [Text] { session.takeLogLines() }
 
     private func decodeBlock(into block: inout PCMBuffer) throws {
         try decoder.read(into: &block)
         guard !block.isEmpty else { return }
+        // The decoders of files know nothing of servers.
+        if kind == .file { session.earn(by: block) }
         if kind == .unknown, firstSamples == nil {
             let size = block.frames * block.format.frameSize
             firstSamples = block.withSamples(from: 0, as: UInt8.self) {
@@ -118,10 +150,11 @@ final class StreamDecoder: AudioDecoder {
     }
 
     private func rejoin(after loss: any Error) throws {
-        if secondsFromConnection >= Self.provenSeconds { retries = Retries() }
+        let isJunk = loss as? AudioError == .noSound
+        if secondsFromConnection >= (isJunk ? Self.provenSecondsBeforeJunk : Self.provenSeconds) { retries = Retries() }
         var cause = loss
         while reserve.isEmpty, !hasEnded {
-            try retries.wait(after: cause)
+            try retries.wait(after: cause, in: session)
             do { try reconnect() } catch { cause = error }
         }
     }
@@ -136,12 +169,10 @@ final class StreamDecoder: AudioDecoder {
 
     private func reconnect() throws {
         secondsFromConnection = 0
-        let connection = try HTTPConnection(address)
-        let stream = try FFmpegDecoder(.stream(connection, isHLS: kind == .hls))
-        hasEnded = kind == .hls && stream.length != nil
+        let stream = try Self.openStream(HTTPConnection(address, in: session), as: kind)
+        hasEnded = kind == .hls && stream.decoder.length != nil
         if hasEnded { return }
-        decoder = stream
-        metadata = { stream.metadata }
+        (decoder, metadata) = stream
         while secondsFromConnection < Self.reserveSeconds {
             var block = PCMBuffer()
             try decodeBlock(into: &block)

@@ -1,0 +1,89 @@
+import CMpg123
+import Model
+
+/// A station's MP3, with libmpg123. Loading FFmpeg would take longer than all the rest of its start.
+final class MP3StationDecoder: AudioDecoder {
+    private static let blockFrames = 1152
+    private static let mostJunk = 1 << 20
+
+    private(set) var format = AudioFormat(rate: 44100, sample: .float, channels: 2)
+    let length: Duration? = nil
+    let isSeekable = false
+    let replayGain = ReplayGain()
+
+    private let connection: HTTPConnection
+    private let handle: OpaquePointer
+    private var status = MPG123_OK.rawValue
+    /// Callbacks cannot throw.
+    private var failure: (any Error)?
+
+    init(_ connection: HTTPConnection) throws {
+        guard let handle = mpg123_new(nil, nil) else { throw AudioError("Failed to start libmpg123") }
+        self.handle = handle
+        self.connection = connection
+        // A song's own header may be on the air too, and the length in it is not the station's.
+        let flags = MPG123_QUIET.rawValue | MPG123_SKIP_ID3V2.rawValue | MPG123_IGNORE_STREAMLENGTH.rawValue
+        mpg123_param2(handle, Int32(MPG123_FLAGS.rawValue), Int(flags), 0)
+        mpg123_param2(handle, Int32(MPG123_RESYNC_LIMIT.rawValue), Self.mostJunk, 0)
+        mpg123_format_none(handle)
+        let monoOrStereo = Int32(MPG123_MONO.rawValue | MPG123_STEREO.rawValue)
+        mpg123_format2(handle, 0, monoOrStereo, Int32(MPG123_ENC_FLOAT_32.rawValue))
+        mpg123_replace_reader_handle(
+            handle, { Unmanaged<MP3StationDecoder>.fromOpaque($0!).takeUnretainedValue().receive(into: $1, count: $2) },
+            { _, _, _ in -1 }, nil)
+        mpg123_open_handle(handle, Unmanaged.passUnretained(self).toOpaque())
+        try updateFormat()
+    }
+
+    deinit { mpg123_delete(handle) }
+
+    var kilobitsPerSecond: Int {
+        var frame = mpg123_frameinfo2()
+        return mpg123_info2(handle, &frame) == MPG123_OK.rawValue ? Int(frame.bitrate) : 0
+    }
+
+    func read(into block: inout PCMBuffer) throws {
+        block.removeAll()
+        // Samples come together with the status that follows them, so the status waits for the next call.
+        while block.isEmpty {
+            switch status {
+            case MPG123_OK.rawValue: break
+            case MPG123_NEW_FORMAT.rawValue: try updateFormat()
+            default: return try checkEnding()
+            }
+            block.fill(format, capacity: Self.blockFrames, as: UInt8.self) { bytes in
+                var size = 0
+                status = mpg123_read(handle, bytes, Self.blockFrames * format.frameSize, &size)
+                return size / format.frameSize
+            }
+        }
+        connection.session.earn(by: block)
+    }
+
+    func seek(to time: Duration) throws { throw AudioError("Not seekable") }
+
+    private func receive(into target: UnsafeMutableRawPointer?, count: Int) -> Int {
+        guard let target, count > 0, failure == nil else { return 0 }
+        do { return try connection.read(into: target, count: count) } catch {
+            failure = error
+            return 0
+        }
+    }
+
+    private func updateFormat() throws {
+        var rate = 0
+        var channels = Int32(0)
+        var encoding = Int32(0)
+        guard mpg123_getformat(handle, &rate, &channels, &encoding) == MPG123_OK.rawValue else {
+            try checkEnding()
+            throw AudioError.connectionLost
+        }
+        format = try AudioFormat(checkingRate: rate, sample: .float, channels: Int(channels))
+    }
+
+    private func checkEnding() throws {
+        if let failure { throw failure }
+        guard mpg123_errcode(handle) == MPG123_RESYNC_FAIL.rawValue else { return }
+        throw UnplayableStream("The server sent \(Self.mostJunk >> 20) MiB that hold no sound")
+    }
+}
