@@ -171,6 +171,8 @@ public struct Song: Equatable, Sendable {
         let mayBeStream = bytes.starts(with: "http".utf8) { $0.lowercasedASCII == $1 }
         return mayBeStream ? uri.withoutCredentials.text.bytes[...] : bytes
     }
+    /// Whether the sound is in another file, as that of a cue sheet's track is.
+    @inlinable public var hasOtherAudioFile: Bool { uriEnd != tagsOffset }
     public var audioFile: SongURI { uriEnd == tagsOffset ? uri : SongURI(Text(bytes: packed[uriEnd..<tagsOffset])) }
 
     @inlinable public var id: SongID? { positive(Int64.self, at: Layout.id).map(SongID.init) }

@@ -60,6 +60,8 @@ public struct Picture: Equatable, Sendable {
     public var data: [UInt8]
     /// False if its tag marks it as something else, such as the back or the artist.
     public var mayBeFrontCover = true
+    /// The image file that it is the content of. Nil for one inside a song.
+    public var file: SongURI?
 
     public init(mimeType: Text?, data: [UInt8]) {
         self.mimeType = mimeType

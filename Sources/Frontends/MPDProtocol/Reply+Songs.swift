@@ -11,6 +11,11 @@ extension Reply {
                 let shown = song.shownURIBytes
                 writer.put(shown.span)
             }
+            // Outside the library, the name could hold a password or show the server's folders.
+            if song.hasOtherAudioFile, song.audioFile.isInLibrary {
+                let name = song.audioFile.text.bytes
+                writer.field("RealUri") { $0.put(name.span) }
+            }
             if song.hasRange {
                 writer.field("Range") { writer in
                     writer.put(song.range.start)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from .client import CLOSED
 from .scenario import Options
-from .vocabulary import FIXED_ERRORS, LISTINGS
+from .vocabulary import FIXED_ERRORS, LISTINGS, is_newer_field
 
 DURATION_TOLERANCE = 0.06
 ELAPSED_TOLERANCE = {"pause": 0.25, "play": 3.0}
@@ -56,6 +56,8 @@ def project(command: str, options: Options, song_fields: Collection[str], lines:
         if "may-fail" in options and ACK.fullmatch(line):
             line = "OK"
         key, value = split(line)
+        if is_newer_field(command_name(command), key):
+            continue
         if key in RECORD_HEADS or is_end(line):
             in_song = key == "file" and command_name(command) not in ("listfiles", "sticker")
         if is_end(line):

@@ -44,7 +44,8 @@ public final class Artwork {
         case .folder(let folder, let song):
             let finder = CoverFinder(library: library)
             for cover in try await finder.covers(for: folder, album: finder.album(of: song, in: folder)) {
-                if let picture = try await library.image(cover, { try $0.reference(to: cover, rule: rule) }) {
+                if var picture = try await library.image(cover, { try $0.reference(to: cover, rule: rule) }) {
+                    picture.file = cover
                     return picture
                 }
             }

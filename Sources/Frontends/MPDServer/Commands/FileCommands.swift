@@ -55,6 +55,7 @@ let fileCommands: [Command] = [
 
 @EventLoop private func send(_ picture: Picture, from offset: Int, _ client: Client) throws {
     guard offset <= picture.data.count else { throw Ack(.argument, "Offset too large") }
+    if let file = picture.file { client.reply.field("file", file.text) }
     client.reply.field("size", picture.data.count)
     if let type = picture.mimeType { client.reply.field("type", type.asLine(limit: 255)) }
     // A chunk waits in memory until it is read. Once many do, further ones are small, and clients ask more often.
