@@ -6,6 +6,7 @@ import json
 import os
 import socket
 import subprocess
+import urllib.parse
 import urllib.request
 
 import pytest
@@ -50,8 +51,9 @@ def fetch(url, timeout=PATIENCE):
     return b""
 
 
-@pytest.fixture
-def icecast(tmp_path):
+@pytest.fixture(scope="module")
+def icecast(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("icecast")
     with socket.socket() as holder:
         holder.bind(("127.0.0.1", 0))
         holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -90,35 +92,44 @@ def test_a_station_plays_from_its_m3u_and_outlives_its_source(server, icecast, s
         assert "error" not in client.status()
 
 
-def sources(host):
-    reply = json.loads(fetch(f"http://{host}/status-json.xsl") or "{}")
+@pytest.fixture
+def mount(server, icecast):
+    """The address of a mount that no other test has."""
+    return f"http://{icecast}/{server.home.name}"
+
+
+def source(mount):
+    """What Icecast tells of it, which is nothing unless it has a source."""
+    host, _, name = mount.rpartition("/")
+    reply = json.loads(fetch(f"{host}/status-json.xsl?mount=/{name}") or "{}")
     return reply.get("icestats", {}).get("source", {})
 
 
-def start_shouting(server, host, **parameters):
-    address = {"host": "127.0.0.1", "port": host.split(":")[1], "mount": "/live", "password": "source"}
+def start_shouting(server, mount, **parameters):
+    url = urllib.parse.urlsplit(mount)
+    address = {"host": url.hostname, "port": url.port, "mount": url.path, "password": "source"}
     client = server.start(server.configure(outputs=output_block("shout", "Harbour FM", **{**address, **parameters})))
     client.run_list("add /", "repeat 1", "single 1", "play")
     return client
 
 
-def listen(host, seconds):
+def listen(mount, seconds):
     probe = ["-probesize", 4096, "-analyzeduration", 1, "-seekable", 0]
-    return ffmpeg(*probe, "-i", f"http://{host}/live", "-t", seconds, "-ar", 48000, "-f", "s16le", "-")
+    return ffmpeg(*probe, "-i", mount, "-t", seconds, "-ar", 48000, "-f", "s16le", "-")
 
 
 @pytest.mark.parametrize("encoder", ["lame", "vorbis", "opus", "flac"])
-def test_shout_sends_the_sound_and_each_title(server, icecast, encoder):
+def test_shout_sends_the_sound_and_each_title(server, mount, encoder):
     for number, title in enumerate(["One", "Two"]):
         write_tone(server.music / f"{number}.flac", 1000, seconds=30, rate=48000, title=title)
-    client = start_shouting(server, icecast, encoder=encoder, genre="Folk")
-    wait_until(lambda: sources(icecast).get("server_name") == "Harbour FM", "the source")
-    assert sources(icecast)["genre"] == "Folk"
-    wait_until(lambda: seconds_of_tone(listen(icecast, 0.5), 1000, 48000) >= 0.3, "the tone")
+    client = start_shouting(server, mount, encoder=encoder, genre="Folk")
+    wait_until(lambda: source(mount).get("server_name") == "Harbour FM", "the source")
+    assert source(mount)["genre"] == "Folk"
+    wait_until(lambda: seconds_of_tone(listen(mount, 0.5), 1000, 48000) >= 0.3, "the tone")
     # Icecast reads no titles from Opus or FLAC, so a second rondo listens for them.
     with contextlib.closing(Server()) as other:
         radio = other.start(other.configure())
-        radio.run_list(f"add http://{icecast}/live", "play")
+        radio.run_list(f"add {mount}", "play")
         wait_until(lambda: radio("currentsong").values("Title") == ["One"], "the first title")
         client("next")
         wait_until(lambda: radio("currentsong").values("Title") == ["Two"], "the second title")
@@ -126,25 +137,28 @@ def test_shout_sends_the_sound_and_each_title(server, icecast, encoder):
 
 
 @pytest.mark.parametrize("always_on", ["yes", "no"])
-def test_shout_sends_silence_in_a_pause_and_leaves_at_a_stop(server, icecast, always_on):
+def test_shout_sends_silence_in_a_pause_and_leaves_at_a_stop(server, mount, always_on):
     write_tone(server.music / "a.flac", 1000, seconds=30, rate=48000)
-    client = start_shouting(server, icecast, encoder="lame", bitrate=320, always_on=always_on)
-    wait_until(lambda: sources(icecast), "the source")
+    client = start_shouting(server, mount, encoder="lame", bitrate=320, always_on=always_on)
+    wait_until(lambda: source(mount), "the source")
     client("stop" if always_on == "yes" else "pause")
-    wait_until(lambda: set(listen(icecast, 0.5)) == {0}, "silence")
+    wait_until(lambda: set(listen(mount, 0.5)) == {0}, "silence")
     client("stop")
     client("play")
     wait_until(lambda: float(client.status()["elapsed"]) > 0.5, "the song again")
     assert "error" not in client.status()
     client.run_list("disableoutput 0" if always_on == "yes" else "stop")
-    wait_until(lambda: not sources(icecast), "the source to leave")
+    wait_until(lambda: not source(mount), "the source to leave")
 
 
-def test_shout_names_a_wrong_password_and_an_absent_server(server, icecast):
+def test_shout_names_a_wrong_password_and_an_absent_server(server, mount):
     write_tone(server.music / "a.flac", 1000, seconds=1, rate=48000)
     absent = f"127.0.0.1:{server.reserve_port()}"
-    for host, password, cause in [(icecast, "wrong", "refuses the login"), (absent, "source", f"{absent}: ")]:
-        client = start_shouting(server, host, password=password)
+    for url, password, cause in [
+        (mount, "wrong", "refuses the login"),
+        (f"http://{absent}/live", "source", f"{absent}: "),
+    ]:
+        client = start_shouting(server, url, password=password)
         client.wait_for_status(state="pause")
         assert cause in client.status()["error"]
         client("stop")
