@@ -210,6 +210,37 @@ def test_a_long_list_has_an_index_keeps_its_search_in_reach_and_goes_to_the_top(
     wait_until(lambda: scrolled(browser) == 0, "the top")
 
 
+def test_a_list_taller_than_browsers_allow_reaches_each_letter_and_its_end(browser, serve, visit):
+    serve()
+    visit("#/library/artists")
+    browser.expect("No artists yet")
+    browser.driver.execute_async_script(
+        """const script = document.querySelector("script[type=module]").src;
+        import(new URL("parts/windowed-list.js", script)).then(async ({ windowedList }) => {
+            const list = await windowedList({
+                label: "Numbers",
+                changes: [],
+                signal: new AbortController().signal,
+                letters: async () => [{ letter: "A", position: 0 }, { letter: "B", position: 654321 }],
+                load: async (start, end) =>
+                    ({ total: 1e6, items: Array.from({ length: end - start }, (_, index) => start + index) }),
+                render: (number) => Object.assign(document.createElement("p"), { textContent: number }),
+            });
+            document.querySelector("main").replaceChildren(list);
+            arguments[0]();
+        });"""
+    )
+
+    def row_at(height):
+        return browser.script("return document.elementFromPoint(100, arguments[0]).textContent", height)
+
+    browser.use("Index", lambda index: index.send_keys("b"))
+    wait_until(lambda: row_at(130) == "654321", "the letter's first row")
+    browser.script("document.querySelector('main').scrollTop = 1e9")
+    bottom = browser.script("return document.querySelector('main').clientHeight")
+    wait_until(lambda: row_at(bottom - 30) == "999999", "the last row")
+
+
 def test_an_open_album_survives_new_tags(server, browser, serve, visit):
     write_tracks(server.music / "Shore/Tides", ["Dawn", "Noon"], album="Tides", artist="Shore")
     write_tracks(server.music / "Shore/Tides", ["Dusk"], 3, album="Tieds", artist="Shore")
