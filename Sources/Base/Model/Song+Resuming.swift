@@ -4,7 +4,8 @@ extension Song {
     private static let shortestLongFile = Duration.seconds(30 * 60)
     /// A place this near to either end is not worth keeping.
     private static let margin = Duration.seconds(5)
-    private static let spokenGenres: Set<Text> = [
+    /// In lower case.
+    public static let spokenGenres: Set<Text> = [
         "audiobook", "audiobooks", "audio book", "audio books", "podcast", "podcasts", "hörbuch", "livre audio",
         "audiolibro",
     ]

@@ -42,14 +42,19 @@ public enum Mix: Equatable, Sendable {
 
     public var rules: SmartRules {
         let (title, comment, rule) = description
-        let isWanted: [SmartRules.Rule] = [
-            rule, .song(.number(.seconds, 0...Self.longestSong)), .not(.opinion(.init(.stars), in: 1...1)),
-        ]
+        let isWanted: [SmartRules.Rule] =
+            [
+                rule, .song(.number(.seconds, 0...Self.longestSong)), .not(.opinion(.init(.stars), in: 1...1)),
+            ] + Song.spokenGenres.sorted().map { .not(Self.hasGenre($0)) }
         var rules = SmartRules(.all(isWanted), order: [.random], limit: .count(Self.length))
         rules.name = title
         rules.comment = comment
         rules.secondsPerShuffle = Timestamp.secondsPerDay
         return rules
+    }
+
+    private static func hasGenre(_ genre: Text) -> SmartRules.Rule {
+        .song(.text(TextCondition(.tag(.genre), .hasItem, genre, folding: .accents)))
     }
 
     private var description: (title: Text, comment: Text, rule: SmartRules.Rule) {
@@ -60,8 +65,7 @@ public enum Mix: Equatable, Sendable {
             let isPlayed = SmartRules.Rule.opinion(.init(.playCount), in: 1...Int.max)
             return ("Discovery Mix", "Songs that you have never played", .not(isPlayed))
         case .genre(let genre):
-            let condition = TextCondition(.tag(.genre), .hasItem, genre, folding: .accents)
-            return ("\(genre) Mix", "New every day", .song(.text(condition)))
+            return ("\(genre) Mix", "New every day", Self.hasGenre(genre))
         case .decade(let year):
             return ("\(year)s Mix", "From \(year) to \(year + 9)", .song(.number(.year, year...year + 9)))
         }

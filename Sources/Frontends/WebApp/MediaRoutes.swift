@@ -41,7 +41,13 @@ struct MediaRoutes {
     private func cover(_ request: HTTPRequest, _ media: Media) async throws -> HTTPResponse {
         let subject = try await subject(of: request, media)
         let edge = request.argument("edge").flatMap { Int($0) }
-        guard let subject, let jpeg = try await media.cover(of: subject, edge: edge) else { return Self.noCover }
+        let jpeg: [UInt8]? =
+            switch subject {
+            case .artist(let id): try await media.portraitOrCover(of: id, edge: edge)
+            case let subject?: try await media.cover(of: subject, edge: edge)
+            case nil: nil
+            }
+        guard let jpeg else { return Self.noCover }
         return HTTPResponse(
             headers: ["Content-Type": "image/jpeg", "Cache-Control": "private, max-age=3600"], body: .bytes(jpeg))
     }

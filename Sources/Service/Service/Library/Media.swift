@@ -22,6 +22,16 @@ public struct Media {
         return await session.service.covers.thumbnail(of: subject, edge: edge.flatMap(Thumbnail.Edge.init) ?? .medium)
     }
 
+    /// Most libraries have no portraits, and an artist is known as well by the cover of their newest album.
+    public func portraitOrCover(of artist: ArtistID, edge: Int?) async throws -> [UInt8]? {
+        if let portrait = try await cover(of: .artist(artist), edge: edge) { return portrait }
+        let newest = AlbumQuery(.artist(artist, .albumArtist), order: .date, isDescending: true, window: 0..<1)
+        guard !artist.isPlaceholder, let album = try await session.catalog.albums(newest).items.first else {
+            return nil
+        }
+        return try await cover(of: .album(album.id), edge: edge)
+    }
+
     /// The same picture as its file holds it, with the type that its content shows.
     public func originalCover(of subject: PictureSubject) async throws -> Picture? {
         try session.require(.read)

@@ -25,6 +25,7 @@ public struct Mixes {
         let seed = UInt64(Timestamp.now) / UInt64(Timestamp.secondsPerDay)
         var random = SeededGenerator(seed: seed)
         let genres = try await catalog.genres().filter { $0.songCount >= Self.fewestSongs }
+            .filter { !Song.spokenGenres.contains($0.name.lowercasedASCII) }
             .sorted { $0.songCount > $1.songCount }.prefix(Self.choice).shuffled(using: &random).prefix(Self.genreCount)
         let albumsByDecade = Dictionary(
             try await catalog.years().map { ($0.year / 10 * 10, $0.albums) }, uniquingKeysWith: +)
