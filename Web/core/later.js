@@ -2,7 +2,7 @@
 
 /** @typedef {import("./routes.js").Screen} Screen */
 
-const STYLE_SHEETS = ["rows", "library", "hero", "sheets", "full-player", "panes", "rules", "sync"];
+const STYLE_SHEETS = ["rows", "library", "hero", "sheets", "full-player", "panes", "rules", "sync", "offline"];
 
 /** @type {Record<string, () => Promise<Screen>>} By the address's path. */
 const SCREENS = {

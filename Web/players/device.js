@@ -159,8 +159,7 @@ export function setAside() {
   listens.suspend();
 }
 
-/** For when the settings of the sound have changed. */
-export const applySettings = sound.applyVolume;
+export const { applySettings } = sound;
 
 sound.load(queue.current, { plays: false, from: listens.firstPlace });
 // A phone may discard a hidden page without another word.

@@ -239,7 +239,14 @@ export function makeSound({ onPlay, onPause, onHeard, onEnd, onFailure, onUnreac
   return {
     resume,
     pause,
-    applyVolume,
+    /** For when the settings have changed. */
+    async applySettings() {
+      const own = turn;
+      if (own && !(own.source && own.source.details.file)) {
+        own.source = { blob: own.source && own.source.blob, details: await detailsOf(own.song) };
+      }
+      applyVolume();
+    },
     /** Whether the song has ended or failed. */
     isOver: () => audio.ended || audio.error !== null,
     state: () => ({ isPlaying: isWanted, isStalled, elapsed: time, volume: hasVolume ? volume : null }),
@@ -261,6 +268,7 @@ export function makeSound({ onPlay, onPause, onHeard, onEnd, onFailure, onUnreac
      */
     expect(song, isInOrder) {
       usesAlbumGain = isInOrder;
+      applyVolume();
       if (song === following) return;
       following = song;
       gapless.forgetNext();
