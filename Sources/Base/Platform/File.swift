@@ -69,6 +69,11 @@ public final class File: Sendable {
         return bytes
     }
 
+    /// The system reads on past what is asked for, unless it is told that the next read is elsewhere.
+    public func expectReads(inOrder: Bool) {
+        posix_fadvise(descriptor, 0, 0, inOrder ? POSIX_FADV_SEQUENTIAL : POSIX_FADV_RANDOM)
+    }
+
     public func readAll(limit: Int) throws(SystemError) -> [UInt8] {
         let size = try status().size
         guard size <= limit else {

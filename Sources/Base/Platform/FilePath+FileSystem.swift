@@ -17,3 +17,10 @@ extension FilePath {
         return !mayChangeUnnoticed || ((try? status().device) ?? 0) & majorNumberBits != 0
     }
 }
+
+extension File {
+    /// As that of its path.
+    public var isOnLocalDisk: Bool {
+        withExtendedLifetime(self) { FilePath("/proc/self/fd/\(descriptor)").isOnLocalDisk }
+    }
+}

@@ -10,6 +10,8 @@ public final class TagReader: Sendable {
     /// How many concurrent calls of `metadata` keep the processors busy. One more than those fills the gaps in which
     /// a helper waits for the server.
     public let parallelism = min(max(sysconf(Int32(_SC_NPROCESSORS_ONLN)), 1) + 1, 8)
+    /// How many keep a network share busy.
+    public static let parallelismOnShares = 16
     /// The program that runs as a helper.
     public let program: FilePath
 
@@ -25,7 +27,7 @@ public final class TagReader: Sendable {
         program = helper
         pool = HelperPool(program: helper, purpose: .tags)
         // The spare helpers keep one source's scan going while another's hangs.
-        scanning = JobQueue(pool: pool, limit: 2 * parallelism)
+        scanning = JobQueue(pool: pool, limit: Self.parallelismOnShares + parallelism)
         interactive = JobQueue(pool: pool, limit: 4)
         patience = HelperJob.Patience(work: deadline, input: deadline)
     }

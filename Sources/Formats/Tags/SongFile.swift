@@ -31,6 +31,7 @@ public struct SongFile {
 
     private init(_ media: MediaFile) throws {
         self.media = media
+        media.file.expectReads(inOrder: false)
         file = try BufferedFile(media.file)
         guard file.size > 0 else { throw TagError("The file is empty") }
         let found = Container.identify { [file] in Array(file.bytes($0, at: $1)) }
@@ -40,14 +41,15 @@ public struct SongFile {
     }
 
     public func metadata() throws -> Metadata {
-        var metadata = try tagsAndProperties()
-        let sound = SoundExtent(of: file, container: container, start: start)
+        let ogg = oggHeaders
+        var metadata = try tagsAndProperties(ogg)
+        let sound = SoundExtent(of: file, container: container, start: ogg?.pastPictures ?? start)
         metadata.soundKey = sound.key(length: metadata.length)
         metadata.bitRate = sound.bitRate(length: metadata.length)
         return metadata
     }
 
-    private func tagsAndProperties() throws -> Metadata {
+    private func tagsAndProperties(_ oggHeaders: OggHeaders?) throws -> Metadata {
         var choice = TagChoice()
         var properties: StreamProperties?
         if container == .flac {
@@ -68,9 +70,10 @@ public struct SongFile {
         // FFmpeg knows some tags that TagLib does not, such as QuickTime's and AIFF's text chunks.
         if choice.hasOnlyComments, container != .mpeg, !hasVorbisComments { choice.offer((try? ffmpegFields()) ?? []) }
 
-        if container == .mpeg { properties = MP3Headers.properties(of: file, start: start) }
+        if container == .mpeg { properties = MP3Headers.properties(of: file, start: start) ?? sampledMP3Properties }
         if container == .mp4 { properties = MP4Headers.properties(of: file, gapless: gapless) }
         if let properties { return choice.metadata(length: properties.length, format: properties.format) }
+        media.file.expectReads(inOrder: true)
         let probe = try AudioProbe(media)
         return choice.metadata(length: probe.length, format: probe.format)
     }
@@ -109,6 +112,7 @@ public struct SongFile {
 
     /// The front cover or, if no picture is marked as that, the likeliest.
     public func picture() throws -> Picture? {
+        media.file.expectReads(inOrder: true)
         var best: TagLibSource.FoundPicture?
         // FLAC's and Ogg's own pictures outrank ID3's.
         for source in hasVorbisComments ? tagLibSources.reversed() : tagLibSources where best?.role != .front {
@@ -117,6 +121,12 @@ public struct SongFile {
         }
         if let best { return best.picture }
         return container == nil || container == .matroska ? try AudioProbe.picture(of: media) : nil
+    }
+
+    /// Counting every frame is surer, and on a local disk nearly as quick.
+    private var sampledMP3Properties: StreamProperties? {
+        guard file.size >= ConstantRateMP3.smallestFile, !media.file.isOnLocalDisk else { return nil }
+        return ConstantRateMP3(file, sound: SoundExtent(of: file, container: .mpeg, start: start).range)?.properties
     }
 
     private var oggHeaders: OggHeaders? {

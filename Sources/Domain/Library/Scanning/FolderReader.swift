@@ -1,3 +1,4 @@
+import Helpers
 import Model
 import Platform
 import Store
@@ -17,6 +18,8 @@ struct FolderReader: Sendable {
 
     /// Enough to make a helper's round trip cheap, and few enough to keep them all busy.
     private static let filesPerRequest = 64
+    /// On a share a helper mostly waits, so even one album is spread over several.
+    private static let filesPerRequestOnShare = 4
 
     private struct Unread {
         let folder: Int
@@ -35,7 +38,7 @@ struct FolderReader: Sendable {
         for (index, listing) in listings.enumerated() {
             findings.contents.append(carryOver(from: previous[index], to: listing, folder: index, unread: &unread))
         }
-        try await read(unread, into: &findings)
+        try await read(unread, isOnShare: listings.contains(where: \.isOnShare), into: &findings)
 
         for sheet in try await CueScanner(library: library).cueFolders(in: &findings.contents) {
             var content = FolderContent(uri: sheet.uri, modified: sheet.modified, stamp: nil)
@@ -78,8 +81,8 @@ struct FolderReader: Sendable {
         return content
     }
 
-    private func read(_ unread: [Unread], into findings: inout Findings) async throws {
-        for (item, result) in zip(unread, await songs(of: unread)) {
+    private func read(_ unread: [Unread], isOnShare: Bool, into findings: inout Findings) async throws {
+        for (item, result) in zip(unread, await songs(of: unread, isOnShare: isOnShare)) {
             switch result {
             case .success(let song):
                 if let previous = item.previous, !rereadsEverything,
@@ -112,12 +115,13 @@ struct FolderReader: Sendable {
     }
 
     /// Keeps several requests under way, and gives the results in order.
-    private func songs(of unread: [Unread]) async -> [Result<Song, TagError>] {
-        let requests = unread.batches(of: Self.filesPerRequest)
+    private func songs(of unread: [Unread], isOnShare: Bool) async -> [Result<Song, TagError>] {
+        let requests = unread.batches(of: isOnShare ? Self.filesPerRequestOnShare : Self.filesPerRequest)
+        let parallelism = isOnShare ? TagReader.parallelismOnShares : library.tagReader.parallelism
         return await withTaskGroup(of: (Int, [Result<Song, TagError>]).self) { group in
             var answers = [[Result<Song, TagError>]](repeating: [], count: requests.count)
             for (index, request) in requests.enumerated() {
-                if index >= library.tagReader.parallelism, let (done, answer) = await group.next() {
+                if index >= parallelism, let (done, answer) = await group.next() {
                     answers[done] = answer
                 }
                 group.addTask { (index, await songs(inRequest: request)) }

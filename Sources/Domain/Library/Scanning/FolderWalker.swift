@@ -28,6 +28,7 @@ struct FolderListing: Sendable {
     let isMountPoint: Bool
     /// The names that were looked for; nil for all. Others stay as they are.
     let considered: Set<Text>?
+    var isOnShare = false
     var audioFiles: [Text: File] = [:]
     var playlists: [Text: File] = [:]
     /// Names that could not be looked at, and so stay as they are.
@@ -134,6 +135,7 @@ actor FolderWalker {
         }
         var listing = FolderListing(
             uri: uri, modified: place.status.modified, isMountPoint: place.isMountPoint, considered: considered)
+        listing.isOnShare = place.isOnShare
         for file in content?.files ?? [] {
             if let status = file.status {
                 listing.add(file.name, file.kind, .init(status: status, isCopy: false, isWatched: watcher != nil))

@@ -9,6 +9,11 @@ struct SourceTree {
         let status: FileStatus
         /// Whether another file system begins here.
         let isMountPoint: Bool
+        /// Whether each request for it crosses a network.
+        let isOnShare: Bool
+        /// Whether all that is in it is wanted, so that it can be looked at before its turn.
+        fileprivate var isWhollyWanted = false
+        fileprivate var snapshot: Result<FolderSnapshot, SystemError>?
         /// Only where a source begins.
         fileprivate var realPath: FilePath?
         fileprivate var rules = IgnoreRules()
@@ -46,6 +51,8 @@ struct SourceTree {
     private let dataFolder: FileStatus?
     private var links: FolderLinks
     private var pending: [Place]
+    /// Those that have been looked at ahead, and come before the others. The next one is last, as in `pending`.
+    private var ready: [Place] = []
     private(set) var fractionDone = 0.0
 
     /// Each folder is given to `watcher` before it is read, so that no change can fall in between.
@@ -61,29 +68,63 @@ struct SourceTree {
     }
 
     /// A folder that is not then passed to `read` is skipped with all below it.
-    mutating func next() -> Place? { pending.popLast() }
+    mutating func next() -> Place? {
+        if ready.isEmpty { lookAhead() }
+        return ready.popLast() ?? pending.popLast()
+    }
+
+    /// Asks a share about the next folders all at once.
+    private mutating func lookAhead() {
+        let count = pending.suffix(FolderSnapshot.mostAtOnce).reversed().prefix { $0.isOnShare && $0.isWhollyWanted }
+            .count
+        guard count > 1 else { return }
+        ready = pending.suffix(count)
+        pending.removeLast(count)
+        let snapshots = FolderSnapshot.all(of: ready) { [map, needsStatus, watcher] place in
+            Self.snapshot(of: place, in: map, needsStatus: needsStatus, watcher: watcher) { _ in true }
+        }
+        for index in ready.indices { ready[index].snapshot = snapshots[index] }
+    }
+
+    private static func snapshot(
+        of place: Place, in map: SourceMap, needsStatus: Bool, watcher: Watcher?, where isWanted: (Text) -> Bool
+    ) -> Result<FolderSnapshot, SystemError> {
+        let path = map.path(of: place.uri)
+        watcher?.watch(place.uri, at: path)
+        return Result { () throws(SystemError) in
+            try FolderSnapshot(of: path) { name, isPlainFile in
+                if name == IgnoreRules.fileName { return true }
+                if isPlainFile, !needsStatus || FileKind(name: name.bytes) == nil { return false }
+                map.watchdog.noteProgress()
+                return isWanted(name.text) && !place.ignores(name, by: place.rules)
+            }
+        }
+    }
 
     /// Looks at the folder's items, or only those that `only` names, and queues the subfolders among them.
     mutating func read(_ place: Place, only: Set<Text>?, where isWanted: (Text) -> Bool = { _ in true })
         throws(SystemError) -> Content
     {
         let path = map.path(of: place.uri)
-        watcher?.watch(place.uri, at: path)
-        let folder = try Folder(path)
-        let names = try folder.names()
+        let taken =
+            place.snapshot
+            ?? Self.snapshot(of: place, in: map, needsStatus: needsStatus, watcher: watcher) {
+                only?.contains($0) ?? true && isWanted($0)
+            }
+        let snapshot = try taken.get()
+        let names = snapshot.names
+        if only == nil { watcher?.note(place, holding: names) }
         var rules = place.rules
-        if names.contains(where: { $0.name == IgnoreRules.fileName }), folder.item(IgnoreRules.fileName).kind == .file {
+        if snapshot.items[IgnoreRules.fileName]?.kind == .file {
             try rules.add(fileAt: path.appending(IgnoreRules.fileName))
         }
         var content = Content()
-        let isTop = place.isMountPoint || place.ancestors.isEmpty
         var subfolders: [Subfolder] = []
         for (rawName, isPlainFile) in names {
             let kind = FileKind(name: rawName.bytes)
             if isPlainFile && kind == nil { continue }
-            map.watchdog.noteProgress()
             let name = rawName.text
-            if rules.ignores(rawName) || SystemFolders.contains(name, in: place.uri, isAtTop: isTop) {
+            if place.ignores(rawName, by: rules) {
                 content.ignored.insert(name)
                 continue
             }
@@ -96,7 +137,7 @@ struct SourceTree {
                 content.files.append(File(name: name, kind: kind, status: nil))
                 continue
             }
-            let item = folder.item(rawName)
+            guard let item = snapshot.items[rawName] else { continue }
             switch item.status {
             case .failure(let error) where item.isLink || !error.isMissingFile:
                 content.failures.append((name, error, item.isLink))
@@ -108,11 +149,13 @@ struct SourceTree {
             default: continue
             }
         }
-        content.subfolders = descend(into: subfolders, of: place, rules: rules)
+        content.subfolders = descend(into: subfolders, of: place, rules: rules, areWhollyWanted: only == nil)
         return content
     }
 
-    private mutating func descend(into subfolders: [Subfolder], of place: Place, rules: IgnoreRules) -> [Text] {
+    private mutating func descend(
+        into subfolders: [Subfolder], of place: Place, rules: IgnoreRules, areWhollyWanted: Bool
+    ) -> [Text] {
         let ancestors = place.ancestors + [place.status]
         let barred = subfolders.isEmpty ? [] : ancestors + [dataFolder].compactMap(\.self)
         var children: [Place] = []
@@ -121,11 +164,13 @@ struct SourceTree {
             let status = folder.status
             if barred.contains(where: { $0.device == status.device && $0.inode == status.inode }) { continue }
             guard let trail = folder.isLink ? trail(through: folder.name, in: place) : place.trail else { continue }
+            let uri = place.uri.appending(folder.name)
+            let isMountPoint = status.device != place.status.device
             children.append(
                 Place(
-                    uri: place.uri.appending(folder.name), status: status,
-                    isMountPoint: status.device != place.status.device, rules: rules, ancestors: ancestors, trail: trail
-                ))
+                    uri: uri, status: status, isMountPoint: isMountPoint,
+                    isOnShare: isMountPoint ? !map.path(of: uri).isOnLocalDisk : place.isOnShare,
+                    isWhollyWanted: areWhollyWanted, rules: rules, ancestors: ancestors, trail: trail))
         }
         if children.isEmpty { fractionDone += place.share }
         for index in children.indices { children[index].share = place.share / Double(children.count) }
@@ -155,6 +200,10 @@ extension SourceTree.Place {
         self.init(
             uri: uri, status: status,
             isMountPoint: (try? path.appending("..").status().device) ?? status.device != status.device,
-            realPath: try path.resolved())
+            isOnShare: !path.isOnLocalDisk, realPath: try path.resolved())
+    }
+
+    fileprivate func ignores(_ name: FilePath, by rules: IgnoreRules) -> Bool {
+        rules.ignores(name) || SystemFolders.contains(name.text, in: uri, isAtTop: isMountPoint || ancestors.isEmpty)
     }
 }

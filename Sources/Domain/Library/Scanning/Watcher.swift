@@ -14,8 +14,10 @@ final class Watcher: Sendable {
     private static let returnInterval = Duration.seconds(2)
 
     private struct State {
-        /// Links can give one folder several names.
-        var folders: [Int32: [SongURI]] = [:]
+        var folders = WatchedFolders()
+        /// Whether a file system raises no event for others' changes, by its device.
+        var isSilentDevice: [UInt: Bool] = [:]
+        var isPollingShares = false
         /// The real paths of the sources and of the folders that links lead to.
         var realPaths: [SongURI: FilePath] = [:]
         var changed: Set<SongURI> = []
@@ -29,6 +31,7 @@ final class Watcher: Sendable {
     private let report: @Sendable (PathSet, _ isSilent: Bool) -> Void
     private let events = try? FolderEvents()
     private let state = Mutex(State())
+    private let shares = SharePoller()
 
     init(library: Library, report: @escaping @Sendable (PathSet, _ isSilent: Bool) -> Void) {
         self.library = library
@@ -47,12 +50,7 @@ final class Watcher: Sendable {
         do throws(SystemError) {
             guard let events else { throw SystemError("Failed to watch \(path)", code: EMFILE) }
             let watch = try events.watch(path)
-            let isNew = state.withLock { state in
-                if state.folders[watch]?.contains(uri) == true { return false }
-                state.folders[watch, default: []].append(uri)
-                return true
-            }
-            if isNew, path.mayChangeUnnoticed { poll(uri) }
+            state.withLock { $0.folders.add(uri, watch: watch) }
         } catch {
             if error.isMissingFile || error.code == EACCES { return }
             if !state.withLock({ exchange(&$0.hasWarned, with: true) }) {
@@ -61,6 +59,35 @@ final class Watcher: Sendable {
                 )
             }
             poll(library.music.top(of: uri))
+        }
+    }
+
+    /// For a folder that a scan has listed. It blocks.
+    func note(_ place: SourceTree.Place, holding names: [(name: FilePath, isPlainFile: Bool)]) {
+        let device = place.status.device
+        // A device's number may be given to another file system after an unmount.
+        let known = place.isMountPoint ? nil : state.withLock { $0.isSilentDevice[device] }
+        let isSilent = known ?? library.music.path(of: place.uri).mayChangeUnnoticed
+        if known == nil { state.withLock { $0.isSilentDevice[device] = isSilent } }
+        guard isSilent else { return }
+        shares.note(place.uri, status: place.status, names: names)
+        guard !state.withLock({ exchange(&$0.isPollingShares, with: true) }) else { return }
+        Task {
+            for round in 0... {
+                try await Task.sleep(for: SharePoller.interval)
+                await pollShares(inRound: round)
+            }
+        }
+    }
+
+    private func pollShares(inRound round: Int) async {
+        let map = library.music
+        for top in shares.tops(in: map) {
+            // The answer of a share that is slow or hangs is reported whenever it comes.
+            try? await runBlocking(on: map.path(of: top), atMost: Library.patience) { [shares, report] in
+                let changed = shares.changes(inRound: round, under: top, in: map)
+                if !changed.isEmpty { report(PathSet(changed), true) }
+            }
         }
     }
 
@@ -118,9 +145,9 @@ final class Watcher: Sendable {
     private func handle(_ event: FolderEvents.Event) {
         if event.kind == .overflow { return note(.root) }
         let folders = state.withLock {
-            event.kind == .ended ? $0.folders.removeValue(forKey: event.watch) : $0.folders[event.watch]
+            event.kind == .ended ? $0.folders.end(event.watch) : $0.folders.names(of: event.watch)
         }
-        for folder in folders ?? [] where event.kind != .ended {
+        for folder in folders where event.kind != .ended {
             let uri = event.name.bytes.isEmpty ? folder : folder.appending(event.name.text)
             if SystemFolders.contains(event.name.text, in: folder, isAtTop: false) { continue }
             if event.name == IgnoreRules.fileName {
@@ -141,7 +168,7 @@ final class Watcher: Sendable {
     private func isLinkToFolder(_ uri: SongURI, after event: FolderEvents.Event) -> Bool {
         if event.kind == .changed || FileKind(name: event.name.bytes) != nil { return false }
         if event.kind == .appeared { return (try? library.music.path(of: uri).status().kind) == .folder }
-        return state.withLock { $0.folders.values.contains { $0.contains(uri) } }
+        return state.withLock { $0.folders.contains(uri) }
     }
 
     /// At once, rather than when it is scanned, so that an album that is still arriving holds the update back.
@@ -158,13 +185,8 @@ final class Watcher: Sendable {
     private func unwatch(under uri: SongURI) {
         let map = library.music
         let top = map.top(of: uri)
-        state.withLock { state in
-            for (watch, names) in state.folders where names.contains(where: uri.covers) {
-                let others = names.filter { !uri.covers($0) || map.top(of: $0) != top }
-                state.folders[watch] = others.isEmpty ? nil : others
-                if others.isEmpty { events?.unwatch(watch) }
-            }
-        }
+        let unused = state.withLock { $0.folders.remove(under: uri) { map.top(of: $0) == top } }
+        for watch in unused { events?.unwatch(watch) }
     }
 
     private func note(_ uri: SongURI) {

@@ -65,6 +65,7 @@ actor Copier {
         let temporary = Self.temporaryPath(in: map)
         guard map.isCopied(item.uri) else { return }
         let original = try map.open(.original(item.uri))
+        original.expectReads(inOrder: true)
         let status = try original.status()
         let earlier = try? target.status()
         if status.size == 0 || earlier?.isCopy(of: status) == true { return }

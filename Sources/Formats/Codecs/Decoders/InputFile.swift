@@ -4,8 +4,13 @@ import Platform
 protocol RandomAccessFile {
     /// Whether reading all of it would be a download.
     var isRemote: Bool { get }
+    var isOnLocalDisk: Bool { get }
     /// Returns fewer bytes only at the end.
     func read(_ count: Int, at offset: Int) throws -> [UInt8]
+}
+
+extension RandomAccessFile {
+    var isOnLocalDisk: Bool { !isRemote }
 }
 
 extension File: RandomAccessFile {
@@ -17,6 +22,7 @@ private struct FilePart: RandomAccessFile {
     let range: Range<Int>
 
     var isRemote: Bool { whole.isRemote }
+    var isOnLocalDisk: Bool { whole.isOnLocalDisk }
 
     func read(_ count: Int, at offset: Int) throws -> [UInt8] {
         offset < range.count ? try whole.read(min(count, range.count - offset), at: range.lowerBound + offset) : []
@@ -60,6 +66,7 @@ final class InputFile {
 
     var size: Int { fileSize - origin }
     var isRemote: Bool { file.isRemote }
+    var isOnLocalDisk: Bool { file.isOnLocalDisk }
 
     /// What a callback passes to `from`. The decoder keeps the file alive.
     var handle: UnsafeMutableRawPointer { Unmanaged.passUnretained(self).toOpaque() }

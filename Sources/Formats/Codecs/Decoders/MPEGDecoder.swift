@@ -8,7 +8,8 @@ final class MPEGDecoder: AudioDecoder {
         name: "mpg123", suffixes: ["mp3", "mp2"], mimeTypes: ["audio/mpeg"], containers: [.mpeg],
         open: { try open($0) })
 
-    /// Up to this size, a file with no Xing header is scanned before it plays, so that its length is right.
+    /// Up to this size, a file with no Xing header is scanned before it plays, so that its length and
+    /// its seeks are right.
     private static let quickScanSize = 32 << 20
     private static let blockFrames = 4608
 
@@ -57,7 +58,9 @@ final class MPEGDecoder: AudioDecoder {
             // What lies beyond the declared size is a tag, or sound that was spliced in afterwards.
             isLengthExact = input.size - (xing.size ?? input.size) < InputFile.smallestMP3
         }
-        if input.size <= Self.quickScanSize || isStretch, !input.isRemote { length = try measureLength() }
+        guard !isLengthExact, input.size <= Self.quickScanSize || isStretch, !input.isRemote else { return }
+        // On a share that would hold the song up for a second, and the library knows its length.
+        length = isStretch || input.isOnLocalDisk ? try measureLength() : nil
     }
 
     deinit { mpg123_delete(handle) }

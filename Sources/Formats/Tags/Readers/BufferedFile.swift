@@ -19,6 +19,16 @@ final class BufferedFile {
         head = try file.read(min(size, Self.windowSize), at: 0)
     }
 
+    /// As `bytes`, for a place near which nothing else is wanted. It leaves the window where it is.
+    func glance(_ count: Int, at offset: Int) -> ArraySlice<UInt8> {
+        let isBuffered = offset >= windowStart && offset + count <= windowStart + window.count
+        guard !isBuffered, (head.count..<size).contains(offset) else { return bytes(count, at: offset) }
+        do { return try file.read(count, at: offset)[...] } catch {
+            failure = error
+            return []
+        }
+    }
+
     /// Returns fewer bytes at the end of the file.
     func bytes(_ count: Int, at offset: Int) -> ArraySlice<UInt8> {
         guard offset >= 0, offset < size, count > 0 else { return [] }

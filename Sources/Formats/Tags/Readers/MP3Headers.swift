@@ -1,7 +1,6 @@
 import Model
 
 enum MP3Headers {
-    private static let mpeg1Rates = [44100, 48000, 32000, 0]
     /// What follows the Xing header's flags, if the flag of the same index is set: frames, bytes, seek table, quality.
     private static let xingFieldSizes = [4, 4, 100, 4]
 
@@ -9,16 +8,8 @@ enum MP3Headers {
     /// then only counting the frames gives the length.
     static func properties(of file: BufferedFile, start: Int) -> StreamProperties? {
         let frame = file.bytes(256, at: start)
-        let header = frame.bigEndian(at: 0, size: 4)
-        let version = (header >> 19) & 3
-        let isLayer3 = (header >> 17) & 3 == 1
-        guard header >> 21 == 0x7FF, version != 1, isLayer3 else { return nil }
-        let isMPEG1 = version == 3
-        let isMono = (header >> 6) & 3 == 3
-        let rate = mpeg1Rates[(header >> 10) & 3] / (isMPEG1 ? 1 : version == 2 ? 2 : 4)
-
-        let sideInfoSize = isMPEG1 ? (isMono ? 17 : 32) : (isMono ? 9 : 17)
-        let xing = frame.dropFirst(4 + sideInfoSize)
+        guard let header = MP3FrameHeader(frame) else { return nil }
+        let xing = frame.dropFirst(header.contentOffset)
         let flags = xing.byte(at: 7)
         guard xing.has("Xing") || xing.has("Info"), flags & 3 == 3 else { return nil }
         // Tags may follow the audio, but a file that was cut or joined differs by more.
@@ -29,7 +20,7 @@ enum MP3Headers {
         let gaps = lame.byte(at: 0) == 0 ? 0 : lame.bigEndian(at: 21, size: 3)
         let delay = gaps >> 12
         let padding = gaps & 0xFFF
-        let frames = xing.bigEndian(at: 8, size: 4) * (isMPEG1 ? 1152 : 576) - delay - padding
-        return StreamProperties(rate: rate, sample: .int16, channels: isMono ? 1 : 2, ticks: frames)
+        let frames = xing.bigEndian(at: 8, size: 4) * header.samples - delay - padding
+        return StreamProperties(rate: header.rate, sample: .int16, channels: header.channels, ticks: frames)
     }
 }

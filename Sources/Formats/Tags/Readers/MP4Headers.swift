@@ -31,6 +31,12 @@ enum MP4Headers {
             ticksPerSecond: length.rate)
     }
 
+    /// Where the covers lie, after the header of the first.
+    static func pictureBytes(in file: BufferedFile) -> Range<Int>? {
+        let tags = MP4Box(file: file, content: 0..<file.size)["moov"]?["udta"]?["meta"]?.skipping(4)["ilst"]
+        return tags?["covr"]?.skipping(16).content
+    }
+
     /// Reads a movie or media header.
     private static func clock(_ header: MP4Box) -> (ticks: Int, rate: Int) {
         let bytes = header.bytes(32)

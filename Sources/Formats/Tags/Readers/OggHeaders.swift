@@ -3,12 +3,13 @@ import Model
 
 /// The header packets of an Ogg file's first stream.
 struct OggHeaders {
-    private static let largestPacket = 128 << 20
     private static let opusRate = 48000
     /// How many bytes come before the comments in their packet.
     private static let commentPrefixes: [Container: Int] = [.oggVorbis: 7, .oggOpus: 8, .oggFLAC: 4]
 
     let comments: [Field]
+    /// The offset of a page of the headers that lies beyond most of their pictures.
+    let pastPictures: Int
     private let file: BufferedFile
     private let container: Container?
     private let identification: ArraySlice<UInt8>
@@ -18,21 +19,16 @@ struct OggHeaders {
 
     init?(_ file: BufferedFile, start: Int, container: Container?) {
         guard let first = OggPage(file, at: start) else { return nil }
-        var packet: [UInt8] = []
-        var page = first
-        repeat {
-            guard let next = OggPage(file, at: page.body.upperBound), packet.count < Self.largestPacket else { break }
-            page = next
-            guard page.serial == first.serial else { continue }
-            packet += file.bytes(page.packetSizes.first ?? page.body.count, at: page.body.lowerBound)
-        } while page.serial != first.serial || page.packetSizes.isEmpty
-
         self.file = file
         self.container = container
         identification = file.bytes(first.body.count, at: first.body.lowerBound)
-        comments = VorbisComments.fields(in: packet.dropFirst(container.flatMap { Self.commentPrefixes[$0] } ?? 0))
         serial = first.serial
-        rest = page.body.upperBound
+        var packet = OggPacketReader(file, after: first)
+        packet.skip(container.flatMap { Self.commentPrefixes[$0] } ?? 0)
+        comments = VorbisComments.fields(from: &packet)
+        packet.finish()
+        pastPictures = packet.lastLanding ?? start
+        rest = packet.page.body.upperBound
     }
 
     /// Nil for chained, multiplexed and cut-off files, and for the rarer codecs.
@@ -96,6 +92,8 @@ struct OggPage {
     let granule: Int
     let serial: Int
     let sequenceNumber: Int
+    let continuesPacket: Bool
+    let start: Int
     let body: Range<Int>
     /// Of the packets that end on this page, the parts that lie on it.
     private(set) var packetSizes: [Int] = []
@@ -103,6 +101,8 @@ struct OggPage {
     init?(_ file: BufferedFile, at offset: Int) {
         let header = file.bytes(Self.headerSize, at: offset)
         guard header.count == Self.headerSize, header.has("OggS\0") else { return nil }
+        start = offset
+        continuesPacket = header.byte(at: 5) & 1 != 0
         granule = header.littleEndian(at: 6, size: 8)
         serial = header.littleEndian(at: 14, size: 4)
         sequenceNumber = header.littleEndian(at: 18, size: 4)

@@ -11,9 +11,9 @@ struct SoundExtent {
 
     private let file: BufferedFile
     private let container: Container?
-    /// Where the container starts, after any ID3v2 tags.
+    /// Where the container starts, after any ID3v2 tags. For Ogg, any page of the headers will do.
     private let start: Int
-    private var range = 0..<0
+    private(set) var range = 0..<0
 
     init(of file: BufferedFile, container: Container?, start: Int) {
         self.file = file

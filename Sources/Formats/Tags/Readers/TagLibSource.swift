@@ -20,7 +20,7 @@ struct TagLibSource {
 
     /// The most trusted first.
     func tags() -> [FoundTag] {
-        let findings = Findings(self)
+        let findings = Findings(self, hiding: reader == .mp4 ? MP4Headers.pictureBytes(in: file) : nil)
         rondo_taglib_read_tags(reader, findings.client)
         return findings.tags
     }
@@ -46,14 +46,29 @@ private final class Findings {
     private(set) var tags: [TagLibSource.FoundTag] = []
     private(set) var picture: TagLibSource.FoundPicture?
 
-    init(_ source: TagLibSource) { self.source = source }
+    /// A part of the file that TagLib is shown as zeros, since it would read it for nothing.
+    private let hidden: Range<Int>?
+
+    init(_ source: TagLibSource, hiding hidden: Range<Int>? = nil) {
+        self.source = source
+        self.hidden = hidden
+    }
+
+    private func bytes(_ count: Int, at position: Int) -> ArraySlice<UInt8> {
+        let wanted = source.origin + position..<source.origin + position + count
+        guard let blank = hidden?.clamped(to: wanted), !blank.isEmpty else {
+            return source.file.bytes(count, at: wanted.lowerBound)
+        }
+        let before = source.file.bytes(blank.lowerBound - wanted.lowerBound, at: wanted.lowerBound)
+        let after = source.file.bytes(wanted.upperBound - blank.upperBound, at: blank.upperBound)
+        return before + repeatElement(0, count: blank.count) + after
+    }
 
     var client: TagLibClient {
         TagLibClient(
             context: Unmanaged.passUnretained(self).toOpaque(), size: max(0, source.file.size - source.origin),
             read: { context, offset, buffer, size in
-                let source = Findings.from(context).source
-                return source.file.bytes(size, at: source.origin + offset).withUnsafeBytes {
+                Findings.from(context).bytes(size, at: offset).withUnsafeBytes {
                     UnsafeMutableRawBufferPointer(start: buffer, count: size).copyMemory(from: $0)
                     return $0.count
                 }
