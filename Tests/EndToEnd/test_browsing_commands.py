@@ -104,13 +104,14 @@ def test_a_guest_without_the_owners_rights_gets_empty_lists_of_the_owners_data(s
     for name in ("playCount", "lastPlayed"):
         shelf.mpd("sticker", "set", "song", "B/3.flac", name, 5)
     server.stop()
-    guest = server.start(server.configure('default_permissions "read"'))
+    guest = server.start(server.configure('default_permissions "read,control,admin"'))
     assert guest("opinions", "song", "A/1.flac") == guest("bookmarks") == []
     assert [albums(guest, name) for name in ("played", "frequent", "neglected")] == [""] * 3
     assert "smart://mix/unheard" not in guest("mixes").values("playlist")
     assert guest("topsongs", dict(guest("trackinfo", "B/1.flac"))["artistid"], 1).values("file") == ["B/1.flac"]
-    with pytest.raises(Ack, match=r"\[4@0\]"):
-        guest("listplaylist", "smart://mix/unheard")
+    for refused in (["listplaylist", "smart://mix/unheard"], ["smartpreview", LOVED], ["smartsave", "Spy", LOVED]):
+        with pytest.raises(Ack, match=r"\[4@0\]"):
+            guest(*refused)
 
 
 def test_hearts_and_stars_are_the_stickers_and_what_apps_see_and_follow_a_move(home):

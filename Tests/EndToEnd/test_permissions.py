@@ -15,18 +15,19 @@ NEEDS = {
         subscribe unsubscribe urlhandlers sources searchalbums listplaylistfiles playlistversion
         searchall albuminfo trackinfo listartists searchartists artistinfo artistalbums
         smartplaylists lyrics chapters similarsongs soundalike analysis listalbums genres years letters topsongs
-        songdetails opinions bookmarks mixes smartrules smartpreview stations upcoming undoable musicfolder""",
+        songdetails opinions bookmarks mixes smartrules stations upcoming undoable musicfolder""",
     "add": "add addid addtagid cleartagid findadd load rangeid searchadd",
     "player": """clear clearerror consume crossfade delete deleteid mixrampdb mixrampdelay move moveid next pause play
         playid previous prio prioid random repeat replay_gain_mode seek seekcur seekid setvol shuffle single stop swap
         swapid volume autoplay keepqueue restorequeue sleep""",
     "control": """playlistadd playlistclear playlistdelete playlistedit playlistmove rename rescan rm save searchaddpl
-        sendmessage update playlistcreate smartsave smartremove""",
+        sendmessage update playlistcreate""",
     "admin": """config delpartition disableoutput enableoutput kill mount moveoutput newpartition outputset sticker
         stickernames stickernamestypes stickertypes toggleoutput unmount sourceadd sourceremove sourcebrowse
         sourcels sourcesearch import unimport users useradd userremove userpassword userrevoke
         scrobblers scrobbleradd scrobblerremove history listening listened bookmark analyze migratetrack
-        migrateplaylist migrate love rate stationadd stationedit stationremove""",
+        migrateplaylist migrate love rate stationadd stationedit stationremove smartpreview smartsave
+        smartremove""",
 }
 PERMISSION = {command: permission for permission, commands in NEEDS.items() for command in commands.split()}
 SECRET = "xyzzy"

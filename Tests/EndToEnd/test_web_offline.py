@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from harness.page_client import PageClient
 from harness.phone import TIDES, Phone, write_music
 from harness.waiting import wait_until
 from selenium.webdriver import Keys
@@ -148,6 +149,46 @@ def test_a_downloaded_playlist_follows_its_songs_and_its_name_and_outlives_itsel
     browser.tap("Remove Journey", "Remove")
     browser.expect("Nothing downloaded yet")
     wait_until(lambda: phone.stored_bytes() + phone.stored_bytes("covers") == 0, "the space to be freed")
+
+
+def test_a_song_that_the_server_loses_stays_on_the_device(phone):
+    album = phone.album_link(TIDES[0])
+    phone.download(album)
+    phone.go("#/downloads")
+    (phone.server.music / TIDES[1]).unlink()
+    phone.scan()
+    phone.browser.expect("1 song no longer on the server")
+    phone.kill_server()
+    phone.open(album)
+    phone.browser.tap("Wave 2")
+    phone.expect_sound("Wave 2", source="blob:")
+
+
+def test_what_a_login_has_left_unsent_waits_for_that_users_return(phone):
+    browser = phone.browser
+
+    def log_in(password):
+        browser.type("Password", password)
+        browser.tap("Log in")
+        browser.expect_none("dialog")
+
+    album = phone.album_link(TIDES[0])
+    browser.tap("Log in")
+    log_in(dict(phone.mpd("useradd", "anna"))["password"])
+    browser.expect_element("[aria-label='Logged in as anna']")
+    phone.download(album)
+    phone.link.state = "down"
+    browser.expect("The server is away")
+    browser.tap("More for Wave 1", "Favourite")
+    wait_until(lambda: '"love"' in browser.script("return localStorage.reports ?? ''"), "the heart to be noted")
+    phone.mpd("userrevoke", "anna", "first")
+    password = dict(phone.mpd("userpassword", "anna", "second"))["password"]
+    phone.link.restore()
+    log_in(password)
+    anna = PageClient(phone.web_port)
+    anna.log_in(password)
+    wait_until(lambda: anna("opinions", "song", TIDES[0]).values("loved") == ["1"], "the heart to arrive")
+    assert phone.mpd("opinions", "song", TIDES[0]) == []
 
 
 def test_a_download_goes_on_where_it_broke_off_and_the_quality_sets_its_size(phone):

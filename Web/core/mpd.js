@@ -62,6 +62,9 @@ export const hasDownloads = () => recall("downloads", []).length > 0;
 /** Null for a guest. The password is nowhere: the login is a cookie that no script can read, and this proof of it. */
 export const currentLogin = () => recall("login", /** @type {{ proof: string, user: string } | null} */ (null));
 
+/** A guest acts as the owner. */
+export const currentUser = () => (currentLogin() || { user: "owner" }).user;
+
 /** @param {PasswordPrompt} newPrompt */
 export function askForPasswordsWith(newPrompt) {
   prompt = newPrompt;
@@ -230,7 +233,10 @@ async function post(path, options, patience) {
   const response = await fetch(path, { method: "POST", signal: waiting.signal, ...options })
     .catch(lose)
     .finally(() => clearTimeout(timer));
-  return GATEWAY_ERRORS.includes(response.status) ? lose() : response;
+  if (GATEWAY_ERRORS.includes(response.status)) lose();
+  // A hidden page has no stream of events to tell it of the server's return.
+  if (document.hidden) setServerAway(false);
+  return response;
 }
 
 /** @returns {never} */

@@ -2,13 +2,14 @@
 // The server counts none of them twice, so one that may have arrived is simply sent again.
 
 import { onChange } from "./events.js";
-import { Refusal, currentLogin, send } from "./mpd.js";
+import { Refusal, currentLogin, currentUser, send } from "./mpd.js";
 import { recall, remember } from "./storage.js";
 
 /**
  * @typedef {object} Report
  * @property {string} topic A later report on the same takes its place.
  * @property {string} user
+ * @property {boolean} hasLogin Whether it was made under a login, without which it may be refused.
  * @property {number} time When it was made, in milliseconds.
  * @property {import("./mpd.js").Command} command
  */
@@ -18,22 +19,20 @@ const SYSTEM_ERROR = 52;
 /** A place that is older than this, in seconds, must give way to one that another device has stored since. */
 const FRESH_PLACE = 10;
 
-/** Stands in where the browser refuses to store anything. */
-let unstored = /** @type {Report[]} */ ([]);
+/** @type {Report[] | null} Stands in while the browser refuses to store them. */
+let unstored = null;
 let sending = Promise.resolve();
 
-const all = () => recall("reports", unstored);
+const all = () => unstored || recall("reports", /** @type {Report[]} */ ([]));
 
-/** A guest acts as the owner. */
-const currentUser = () => (currentLogin() || { user: "owner" }).user;
+/** @param {Report} report Those of a login that has ended wait for that user's return. */
+const canBeSent = ({ user, hasLogin }) => user === currentUser() && (!hasLogin || currentLogin() !== null);
 
-/** Those of a user whose login has ended wait for their return. */
-export const waitingReports = () => all().filter(({ user }) => user === currentUser());
+export const waitingReports = () => all().filter(canBeSent);
 
 /** @param {Report[]} reports */
 function store(reports) {
-  unstored = reports;
-  remember("reports", reports);
+  unstored = remember("reports", reports) ? null : reports;
 }
 
 /**
@@ -43,14 +42,14 @@ function store(reports) {
 export function report(topic, ...command) {
   const user = currentUser();
   const others = all().filter((other) => other.topic !== topic || other.user !== user);
-  store([...others, { topic, user, time: Date.now(), command }]);
+  store([...others, { topic, user, hasLogin: currentLogin() !== null, time: Date.now(), command }]);
   sendReports();
 }
 
 /** Resolves when all that can be sent now has been. */
 export function sendReports() {
   sending = sending.then(async () => {
-    for (const waiting of waitingReports()) await deliver(waiting);
+    for (const waiting of waitingReports()) if (canBeSent(waiting)) await deliver(waiting);
   });
   sending = sending.catch((error) => console.info("Reports are waiting", error));
   return sending;
@@ -68,7 +67,7 @@ async function deliver(waiting) {
   try {
     await send([isLatePlace ? [...waiting.command, age] : waiting.command], { keepalive: true });
   } catch (error) {
-    const isFinal = error instanceof Refusal && error.code !== SYSTEM_ERROR && waiting.user === currentUser();
+    const isFinal = error instanceof Refusal && error.code !== SYSTEM_ERROR && canBeSent(waiting);
     // Where guests may not even listen, a refusal only means that the login is still to come.
     if (!isFinal || (error.isAboutPassword && !(await mayRead()))) throw error;
   }

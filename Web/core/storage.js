@@ -16,14 +16,17 @@ export function recall(key, fallback) {
 }
 
 /**
+ * Returns whether the browser has taken it.
  * @param {string} key
  * @param {unknown} value
  */
 export function remember(key, value) {
   try {
     localStorage.setItem(key, JSON.stringify(value));
+    return true;
   } catch (error) {
     console.info(`Not stored: ${key}`, error);
+    return false;
   }
 }
 

@@ -29,6 +29,7 @@
  * @property {string[]} songs Their ids, in order.
  * @property {string} version Of the library, when the songs were described.
  * @property {string[]} uris As the server last listed them.
+ * @property {number} [lost] So many of the songs are no longer in the server's library.
  * @property {boolean} [isGone] Whether the server no longer has it.
  */
 /** @typedef {{ id: string, lines: Reply }} StoredOpinion Its id is such as "song 12", "album 34" or "place 12". */

@@ -105,6 +105,19 @@ export async function describeSongs({ kind, key }, uris) {
   return { songs, albums: [...albums].map(([id, lines]) => ({ id, lines })) };
 }
 
+/**
+ * Those that the server's library no longer has.
+ * @param {string[]} ids
+ */
+export async function lostSongs(ids) {
+  const known = new Set();
+  for (const batch of batches(ids)) {
+    const reply = await askServer("songdetails", ...batch.map((id) => `song://${id}`));
+    for (const id of values(reply, "songid")) known.add(id);
+  }
+  return ids.filter((id) => !known.has(id));
+}
+
 /** @param {StoredSong} song */
 export async function fetchTexts({ id }) {
   // A song whose lyrics cannot be read is still worth having.

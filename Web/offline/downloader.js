@@ -1,12 +1,21 @@
 // Brings what this device holds in line with what the user wants on it, and with the server.
 
 import { announce, isOffline, onChange } from "../core/events.js";
-import { Refusal, Unreachable, fields } from "../core/mpd.js";
+import { counted } from "../core/format.js";
+import { Refusal, Unreachable, currentUser, fields } from "../core/mpd.js";
 import { sendReports } from "../core/reports.js";
 import { downloadAddress, settings } from "../players/quality.js";
 import { keepCover, removeOtherCovers } from "./covers.js";
 import { readAll, write } from "./database.js";
-import { describeSongs, fetchOpinions, fetchTexts, libraryVersion, listSongs, playlistWith } from "./describe.js";
+import {
+  describeSongs,
+  fetchOpinions,
+  fetchTexts,
+  libraryVersion,
+  listSongs,
+  lostSongs,
+  playlistWith,
+} from "./describe.js";
 import { SongUnavailable, fetchSound, isWhole, removeSound } from "./sounds.js";
 import { isWished, setWishes, status, wishID, wishes } from "./wishes.js";
 
@@ -18,6 +27,9 @@ import { isWished, setWishes, status, wishID, wishes } from "./wishes.js";
 /** In milliseconds. Changes come in bursts, and a server that has failed is not pressed. */
 const SETTLING = 500;
 const RETRY = 5000;
+const SONG_RETRY = 5 * 60000;
+/** A book's place changes the stickers every few seconds, so after a first pass, those wait for this long. */
+const STICKER_INTERVAL = 60000;
 const PROGRESS_INTERVAL = 250;
 const FULL_DISK =
   "This device has no room for more. Remove some downloads or free some space, and the rest will follow. " +
@@ -28,10 +40,12 @@ let turns = Promise.resolve();
 let isDue = false;
 let timer = 0;
 let lastAnnouncement = 0;
+/** @type {"open" | "resting" | "owed"} Whether a change of the stickers is followed at once, or later. */
+let stickerPasses = "open";
 
 /** @param {import("./wishes.js").Item} item */
 export function download(item) {
-  if (!isWished(item)) setWishes([...wishes(), { ...item, quality: settings().downloads }]);
+  if (!isWished(item)) setWishes([...wishes(), { ...item, user: currentUser(), quality: settings().downloads }]);
   // Without this, a browser may delete the downloads when its disk gets full.
   if (navigator.storage && navigator.storage.persist) navigator.storage.persist();
   return synchronize();
@@ -104,6 +118,8 @@ async function bringInLine(signal) {
  * @param {string | null} version
  */
 async function followServer(wish, held, version) {
+  // Another user's playlist of that name has other songs.
+  if (wish.kind === "playlist" && wish.user !== currentUser()) return;
   const known = held.lists.get(wishID(wish));
   if (known && (version === null || (wish.kind !== "playlist" && known.version === version))) return;
   // A playlist whose rules or file are broken stays as it was.
@@ -129,8 +145,12 @@ async function followServer(wish, held, version) {
   await write("songs", merged);
   for (const song of merged) held.songs.set(song.id, song);
   const ids = new Map(songs.map(({ uri, id }) => [uri, id]));
+  const listed = uris.flatMap((uri) => ids.get(uri) || []);
+  const staying = new Set(listed);
+  const dropped = (known ? songsOf(known, held) : []).filter((song) => isWhole(song) && !staying.has(song.id));
+  const lost = await lostSongs(dropped.map(({ id }) => id));
   await storeList(
-    { id: wishID(wish), songs: uris.flatMap((uri) => ids.get(uri) || []), uris, version: version || "" },
+    { id: wishID(wish), songs: [...listed, ...lost], lost: lost.length, uris, version: version || "" },
     held,
   );
   // Songs that have moved, or changed their album, need a way to their cover again.
@@ -173,6 +193,7 @@ async function fetchSongs(wish, held, signal) {
     }
     measure(list, held, problem);
   }
+  if (problem) synchronizeSoon(SONG_RETRY);
 }
 
 /** @param {Holdings} held */
@@ -220,6 +241,12 @@ async function removeUnwanted(held) {
  */
 const songsOf = (list, held) => [...new Set(list.songs)].flatMap((id) => held.songs.get(id) || []);
 
+/** @param {StoredList} list */
+function absence({ isGone, lost }) {
+  if (isGone) return "No longer on the server";
+  return lost ? `${counted(lost, "song")} no longer on the server` : "";
+}
+
 /**
  * @param {StoredList} list
  * @param {Holdings} held
@@ -232,10 +259,31 @@ function measure(list, held, problem = "", share = 0) {
     total: songs.length,
     bytes: songs.reduce((sum, { sound }) => sum + (sound ? sound.bytes : 0), 0),
     albumID: songs.length > 0 ? songs[0].albumID : "",
-    problem: list.isGone ? "No longer on the server" : problem,
+    problem: problem || absence(list),
   });
   lastAnnouncement = performance.now();
   announce("downloads");
 }
 
-onChange(["database", "stored_playlist", "sticker", "update"], () => isOffline() || synchronizeSoon());
+function followStickers() {
+  if (stickerPasses !== "open") {
+    stickerPasses = "owed";
+    return;
+  }
+  stickerPasses = "resting";
+  synchronizeSoon();
+  setTimeout(() => {
+    const isOwed = stickerPasses === "owed";
+    stickerPasses = "open";
+    if (isOwed) followStickers();
+  }, STICKER_INTERVAL);
+}
+
+onChange(["database", "stored_playlist", "update"], () => isOffline() || synchronizeSoon());
+onChange(["sticker"], () => isOffline() || followStickers());
+// Another tab has changed the wishes, and may be waiting for its turn.
+addEventListener("storage", ({ key }) => {
+  if (key !== "downloads") return;
+  running.abort();
+  synchronize();
+});

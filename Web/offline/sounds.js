@@ -1,6 +1,6 @@
 // The sound of downloaded songs. It is stored in parts, so that a download goes on where it broke off.
 
-import { Unreachable, fields } from "../core/mpd.js";
+import { Unreachable, fields, send } from "../core/mpd.js";
 import { readAll, songsAt, write } from "./database.js";
 
 /** @typedef {import("./database.js").StoredSong} StoredSong */
@@ -72,7 +72,8 @@ export async function fetchSound(song, address, { signal, onProgress }) {
     const begun = song.sound && song.sound.address === address && song.sound.tag ? song.sound : null;
     const headers = new Headers(begun ? { Range: `bytes=${begun.bytes}-`, "If-Range": begun.tag } : {});
     const response = await fromNetwork(fetch(address, { headers, signal: stalling.signal }));
-    if (response.status >= 502) throw new Unreachable();
+    // The server says so of a disk that hangs, and a proxy says so of the server. If it is away, this throws.
+    if (response.status >= 502) await send([["ping"]]);
     if (response.status === 416) await write("songs", [Object.assign(song, { sound: undefined })]);
     if (!response.ok || !response.body) throw new SongUnavailable(await fromNetwork(response.text()));
     const type = response.headers.get("Content-Type") || "";

@@ -4,7 +4,7 @@ import { announce } from "../core/events.js";
 import { recall, remember } from "../core/storage.js";
 
 /** @typedef {{ kind: "album" | "artist" | "playlist", key: string, title: string }} Item The key is an id or a name. */
-/** @typedef {Item & { quality: import("../players/quality.js").Quality }} Wish */
+/** @typedef {Item & { user: string, quality: import("../players/quality.js").Quality }} Wish */
 /**
  * @typedef {object} Progress
  * @property {number} done Songs, with a share for the one that is under way.

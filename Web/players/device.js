@@ -1,7 +1,7 @@
 // Plays in the browser, from a queue of its own, so that the room's music is left alone.
 
 import { announce, onChange } from "../core/events.js";
-import { hasDownloads } from "../core/mpd.js";
+import { Unreachable, hasDownloads } from "../core/mpd.js";
 import { addSongs, isStream, similarSongs } from "../core/music.js";
 import { sendLatestReports } from "../core/reports.js";
 import { recall, remember } from "../core/storage.js";
@@ -21,6 +21,8 @@ const MOST_FAILURES = 10;
 /** Autoplay adds so many songs at a time, and prefers those that are not among the queue's last. */
 const AUTOPLAY_SONGS = 10;
 const RECENT_SONGS = 200;
+/** In milliseconds. */
+const AUTOPLAY_RETRY = 5000;
 
 const queue = new DeviceQueue();
 let { repeat = "off" } = recall("device", /** @type {{ repeat?: import("./types.js").Repeat }} */ ({}));
@@ -150,7 +152,14 @@ function feedQueue() {
   const song = queue.current;
   const isWanted = autoplay === "radio" && repeat === "off" && sound.state().isPlaying;
   if (!isWanted || !song || isStream(song.uri) || song.id === seedID || queue.aroundCurrent().after.length) return;
-  appendSimilar(song, AUTOPLAY_SONGS).catch((failure) => console.info("No similar songs", failure));
+  appendSimilar(song, AUTOPLAY_SONGS).catch((failure) => {
+    console.info("No similar songs", failure);
+    if (!(failure instanceof Unreachable)) return;
+    setTimeout(() => {
+      seedID = 0;
+      feedQueue();
+    }, AUTOPLAY_RETRY);
+  });
 }
 
 /** For when the user turns to a room. */
@@ -170,7 +179,6 @@ addEventListener("pagehide", () => {
 });
 onChange(["playback"], feedQueue);
 onChange(["playback"], expectNext);
-onChange(["connected"], () => (seedID = 0));
 
 /** @type {import("./types.js").Player} */
 export const device = {

@@ -1,7 +1,7 @@
 // Tells the server what this device plays: for the history, and for the place in songs that resume.
 
 import { isOffline } from "../core/events.js";
-import { askUnprompted, fields } from "../core/mpd.js";
+import { Unreachable, askUnprompted, fields } from "../core/mpd.js";
 import { report, sendReports } from "../core/reports.js";
 import { recall, remember } from "../core/storage.js";
 import { lastingName } from "./sources.js";
@@ -46,6 +46,9 @@ export function trackListens(firstURI, sound) {
   /** False for a song that an earlier visit left, until it plays again. */
   let hasPlayed = false;
 
+  /** Whether the server, being away, has yet to say if the song resumes. */
+  let isUnanswered = false;
+
   const save = () => remember("deviceListen", listen);
 
   function bookmark() {
@@ -64,8 +67,12 @@ export function trackListens(firstURI, sound) {
   async function goToStoredPlace() {
     const own = listen;
     if (!isOffline()) await sendReports();
-    // A guest may not ask, and the server may be away.
-    const answer = await askUnprompted("listening", own.uri).then(fields, () => null);
+    isUnanswered = false;
+    // A guest may not ask.
+    const answer = await askUnprompted("listening", own.uri).then(fields, (error) => {
+      isUnanswered = own === listen && error instanceof Unreachable;
+      return null;
+    });
     if (own !== listen || !answer || answer.resumes !== "1") return;
     const place = Number(answer.elapsed);
     const hasMoved = place > 0 && Math.abs(place - own.storedPlace) >= SAME_PLACE;
@@ -98,7 +105,9 @@ export function trackListens(firstURI, sound) {
     onHeard(seconds) {
       const intervals = Math.floor(listen.heard / BOOKMARK_INTERVAL);
       listen.heard += seconds;
-      if (listen.heard >= (intervals + 1) * BOOKMARK_INTERVAL) bookmark();
+      if (listen.heard < (intervals + 1) * BOOKMARK_INTERVAL) return;
+      bookmark();
+      if (isUnanswered) goToStoredPlace();
     },
     onSeek() {
       listen.isPlaceChosen = true;
@@ -116,6 +125,7 @@ export function trackListens(firstURI, sound) {
       reportSoFar(isByUser && hasPlayed && uri !== "" && uri !== listen.uri);
       listen = newListen(uri, from);
       hasPlayed = false;
+      isUnanswered = false;
       save();
     },
   };

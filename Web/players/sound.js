@@ -27,6 +27,7 @@ import { addressesOf, detailsOf, downloaded, fetchWhole } from "./sources.js";
  * @property {number} failures The attempts that have played nothing, though the server was there.
  * @property {number} heard In seconds, during the latest attempt.
  * @property {boolean} [hasLostServer] During the latest attempt.
+ * @property {number} askedAt When the latest attempt began.
  * @property {boolean} hasBegun
  * @property {AbortController} ending
  */
@@ -34,6 +35,8 @@ import { addressesOf, detailsOf, downloaded, fetchWhole } from "./sources.js";
 /** In milliseconds: how long the sound may stay away before it is asked for anew, and the pause between tries. */
 const LONGEST_STALL = 8000;
 const RETRY = 1500;
+/** A disk or a station may take 20 seconds to wake, after which the server gives up on it. */
+const SLOWEST_START = 22000;
 /** In seconds. A stream that ends this much too soon has broken off. */
 const EARLY_END = 2;
 
@@ -93,6 +96,7 @@ export function makeSound({ onPlay, onPause, onHeard, onEnd, onFailure, onUnreac
     if (!turn.source && (hasDownloads() || settings().evensLoudness)) return void findSource(turn);
     const sound = addressesToTry(turn)[turn.failures];
     turn.heard = 0;
+    turn.askedAt = performance.now();
     turn.hasLostServer = false;
     release();
     audio.src = typeof sound === "string" ? sound : URL.createObjectURL(sound);
@@ -174,15 +178,19 @@ export function makeSound({ onPlay, onPause, onHeard, onEnd, onFailure, onUnreac
     leaveGapless();
     setStalled(true);
     const isServerThere = source.startsWith("blob:") || (await send([["ping"]]).then(Boolean, () => false));
-    if (own !== turn || !isWanted || source !== audio.src || time !== before) return;
+    if (own !== turn || !isWanted || source !== audio.src) return;
+    // It plays again, or the user has gone elsewhere in it.
+    if (time !== before) return watchForStall();
     if (!isServerThere) {
       own.hasLostServer = true;
       timer = setTimeout(() => recover({ isFault: false }), RETRY);
       if (!own.hasBegun) onUnreachable();
       return;
     }
+    const isSilent = !isFault && !own.hasLostServer && own.heard === 0;
+    if (isSilent && performance.now() - own.askedAt < SLOWEST_START) return watchForStall();
     if (!isFault && !own.hasLostServer) noteSlowLink();
-    if (isFault && own.heard < EARLY_END) own.failures += 1;
+    if (isSilent || (isFault && own.heard < EARLY_END)) own.failures += 1;
     if (own.failures < addressesToTry(own).length) start();
     // A file may be shorter than its header says.
     else if (own.hasBegun && !isStream(own.song.uri)) onEnd();
@@ -284,7 +292,15 @@ export function makeSound({ onPlay, onPause, onHeard, onEnd, onFailure, onUnreac
       if (joinedAt === null) gapless.stop();
       if (turn) turn.ending.abort();
       const source = song && nextSong.sourceOf(song);
-      turn = song && { song, source, failures: 0, heard: 0, hasBegun: false, ending: new AbortController() };
+      turn = song && {
+        song,
+        source,
+        failures: 0,
+        heard: 0,
+        askedAt: 0,
+        hasBegun: false,
+        ending: new AbortController(),
+      };
       following = null;
       isWanted = plays && song !== null;
       isStalled = false;

@@ -25,18 +25,18 @@ let smartPlaylistCommands: [Command] = [
         let rules = try await client.session.smartEditor.rules(of: arguments.next())
         client.reply.field("rules", rules)
     },
-    Command("smartpreview", needs: .read, arity: 1...2) { arguments, client in
+    Command("smartpreview", needs: .admin, isPersonal: true, arity: 1...2) { arguments, client in
         let songs = try await client.session.smartEditor.preview(arguments.next())
         let shown = Array(songs[window: try arguments.nextRange()])
         let tags = client.preferences.tags
         client.reply.field("songs", songs.count)
         try await client.stream(shown, holding: shown.reduce(0) { $0 + $1.packed.count }) { $0.song($1, tags: tags) }
     },
-    Command("smartsave", needs: .control, isPersonal: true, arity: 2...3) { arguments, client in
+    Command("smartsave", needs: .admin, isPersonal: true, arity: 2...3) { arguments, client in
         let name = try arguments.next()
         try await client.session.smartEditor.save(arguments.next(), as: name, replacing: arguments.nextIfPresent())
     },
-    Command("smartremove", needs: .control, isPersonal: true, arity: 1...1) { arguments, client in
+    Command("smartremove", needs: .admin, isPersonal: true, arity: 1...1) { arguments, client in
         try await client.session.smartEditor.remove(arguments.next())
     },
 ]

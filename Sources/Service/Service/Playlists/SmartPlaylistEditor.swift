@@ -5,6 +5,8 @@ import PlaylistFormats
 import Store
 
 /// Makes and changes the user's own smart playlists. Those of files can only be read, and so copied.
+///
+/// Whoever writes rules can ask for the user's ratings and plays, so that takes the same rights.
 @EventLoop
 public struct SmartPlaylistEditor {
     private static let mostPlaylists = 1000
@@ -25,13 +27,13 @@ public struct SmartPlaylistEditor {
 
     /// The songs that a playlist with these rules would have.
     public func preview(_ rules: Text) async throws -> [Song] {
-        try session.require(.read)
+        try session.requireOwnData()
         return try await session.smartPlaylists.songs(of: draft(rules, named: "the preview"))
     }
 
     /// With `former`, it takes that one's place.
     public func save(_ rules: Text, as name: Text, replacing former: Text?) async throws {
-        try session.requireOwnPlaylists()
+        try session.requireOwnData()
         guard StoredPlaylists.name(like: name) == name
         else { throw PlaylistError.badName }
         let replaced = if let former { try await savedName(of: former) } else { Text?.none }
@@ -50,7 +52,7 @@ public struct SmartPlaylistEditor {
     }
 
     public func remove(_ name: Text) async throws {
-        try session.requireOwnPlaylists()
+        try session.requireOwnData()
         try await repository.remove(savedName(of: name))
         session.service.events.sendPlaylists(of: session.user.id)
     }
