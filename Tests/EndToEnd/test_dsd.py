@@ -5,7 +5,9 @@ import math
 import random
 import struct
 import subprocess
+import time
 from contextlib import closing
+from signal import SIGCONT, SIGSTOP
 
 import pytest
 from harness.card import Card, play_to_end
@@ -153,6 +155,22 @@ def test_a_pause_that_frees_the_card_loses_no_bit(server):
     client.wait_for_status(state="stop")
     is_exact = card.heard == native(sound)
     assert is_exact
+
+
+def test_an_underrun_loses_no_bit(server):
+    sound = noise(RATE)
+    write_dsf(server.music / "a.dsf", sound)
+    card = dsd_card(server)
+    client = card.serve('log_level "verbose"', buffer_time=100_000)
+    client("play")
+    card.wait_to_hear_more()
+    server.signal(SIGSTOP)
+    # Longer than the card's buffer lasts.
+    time.sleep(0.2)
+    server.signal(SIGCONT)
+    client.wait_for_status(state="stop")
+    is_exact = card.heard == native(sound)
+    assert is_exact and "Underrun" in server.log
 
 
 def test_the_workarounds_play_silence_before_and_after(server):

@@ -1,6 +1,7 @@
 """`filter` blocks and the equaliser, heard through a pipe or a mock card."""
 
 import array
+from pathlib import Path
 from signal import SIGKILL
 
 import pytest
@@ -122,6 +123,33 @@ def test_the_equalizer_is_switched_while_playing_and_off_is_bit_exact(server):
     client("play")
     card.wait_to_hear_more()
     assert [stretch.start for stretch in runs(frame_numbers(card.recordings[1]))] == [1]
+
+
+def test_filters_and_outputs_load_their_libraries_only_when_they_are_used(server):
+    def loaded():
+        maps = Path(f"/proc/{server.pid}/maps").read_text()
+        return {
+            name
+            for name in ("avfilter", "avcodec", "shout", "jack", "gme", "openmpt", "curl")
+            if f"/lib{name}." in maps
+        }
+
+    write_song(server.music / "a.flac", seconds=0.1)
+    (server.home / "eq.txt").write_text(PROFILE)
+    blocks = [
+        output_block("null", "Equalised", equalizer="eq.txt"),
+        output_block("null", "Filtered", filters="soft"),
+        output_block("jack", "Jack"),
+        output_block("shout", "Shout", host="127.0.0.1", port=server.reserve_port(), mount="/a", password="b"),
+        output_block("recorder", "Tape", path="tape.ogg"),
+    ]
+    client = server.start(server.configure(filter_block("soft", "ffmpeg", graph="volume=0.5"), outputs="".join(blocks)))
+    client.run_list("add /", *(f"disableoutput {number}" for number in range(1, 5)))
+    play_to_end(client)
+    assert loaded() == set()
+    client("enableoutput", 1)
+    play_to_end(client)
+    assert "avfilter" in loaded()
 
 
 def test_an_output_without_an_equalizer_has_no_switch(client):

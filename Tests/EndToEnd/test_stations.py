@@ -78,6 +78,14 @@ def test_a_station_that_is_joined_in_mid_frame_plays_from_little_sound(server, w
     assert (web.requests, web.hung_up.is_set()) == (["/live"], False)
 
 
+def test_a_station_that_is_rejoined_leaves_no_gap(listener, web):
+    source = "aevalsrc=0.4+0.1*random(0):s=48000:c=stereo:d=2"
+    steady = ffmpeg("-f", "lavfi", "-i", source, "-f", "mp3", "-")[5000:-5000]
+    last = endless(steady, bytes(1 << 20), STATION)
+    heard = array.array("f", listener.hear(web.add("/live", in_turn([answer(200, steady, STATION), last]))))
+    assert len(heard) > 2 * 96000 and min(heard[:-9216]) > 0.2
+
+
 def test_shoutcasts_own_status_line_and_an_open_title_are_understood(server, web, mp3):
     def shoutcast(exchange):
         title = b"\2" + b"StreamTitle='Ann - It's'".ljust(32, b"\0")

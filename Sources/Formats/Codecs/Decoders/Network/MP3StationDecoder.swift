@@ -5,6 +5,8 @@ import Model
 final class MP3StationDecoder: AudioDecoder {
     private static let blockFrames = 1152
     private static let mostJunk = 1 << 20
+    /// The first frames draw on bytes from before the connection, and so are silent. After a break they would be a gap.
+    private static let settlingBlocks = 3
 
     private(set) var format = AudioFormat(rate: 44100, sample: .float, channels: 2)
     let length: Duration? = nil
@@ -33,6 +35,8 @@ final class MP3StationDecoder: AudioDecoder {
             { _, _, _ in -1 }, nil)
         mpg123_open_handle(handle, Unmanaged.passUnretained(self).toOpaque())
         try updateFormat()
+        var unsettled = PCMBuffer()
+        for _ in 0..<Self.settlingBlocks { try read(into: &unsettled) }
     }
 
     deinit { mpg123_delete(handle) }

@@ -12,7 +12,8 @@ struct StreamAllowance {
     /// Room for a file's pictures, or for a look at each variant of an HLS stream that has video.
     static let mostBytes = 64 << 20
     static let mostRequests = 120.0
-    static let usualSeconds = 20.0
+    private static let mostRequestsOfSearch = 1000.0
+    private static let usualSeconds = 20.0
 
     // What a second of sound earns.
     private static let bytesPerSecond = Double(8 << 20)
@@ -52,9 +53,10 @@ struct StreamAllowance {
         mostSeconds = max(mostSeconds, 3 * Double(min(seconds, 60)))
     }
 
-    /// Some formats find a place only by reading all before it. The next sound ends this.
+    /// In a file, some formats find a place only by reading all before it, and a chain of Ogg by many jumps. The next
+    /// sound ends this.
     mutating func allowSearch(throughBytes count: Int) {
         bytes = Self.mostBytes + min(count, 4 << 30)
-        requests = Self.mostRequests
+        requests = Self.mostRequestsOfSearch
     }
 }

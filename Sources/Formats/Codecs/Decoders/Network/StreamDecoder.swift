@@ -49,6 +49,7 @@ final class StreamDecoder: AudioDecoder {
         size = connection.size
         var hasLength = true
         if !isHLS, connection.acceptsRanges, let size {
+            session.allowance.allowSearch(throughBytes: 0)
             let file = HTTPFile(address, size: size, connection: connection)
             if try InputFile(file, size: size).hasUnknownFLACLinks() {
                 kind = .download
