@@ -105,6 +105,17 @@ def test_another_room_is_controlled_without_moving_the_music_and_is_not_taken_un
     browser.press(Keys.ESCAPE)
 
 
+def test_an_output_with_an_equaliser_has_a_switch_for_it(server, browser, start):
+    (server.home / "eq.txt").write_text("Filter 1: ON PK Fc 1000 Hz Gain -4 dB Q 1.41\n")
+    client = start("#/player", outputs=f"{SILENT_OUTPUT}\n{output_block('null', 'Desk', equalizer='~/eq.txt')}")
+    browser.tap("Choose where to play")
+    browser.expect_titles(".outputs", "Silence", "Desk", "Equaliser of Desk")
+    browser.tap("Equaliser of Desk")
+    wait_until(lambda: client("outputs").values("attribute") == ["equalizer=off"], "the equaliser to be off")
+    client("outputset", 1, "equalizer", "on")
+    wait_until(lambda: browser.count(".outputs input:checked") == 3, "the switch to follow another client")
+
+
 def test_a_room_that_is_gone_gives_way_to_the_first(browser, start):
     start("#/queue")
     browser.script("localStorage.room = JSON.stringify('Attic')")
