@@ -134,7 +134,7 @@ let domain: [Target] = [
         ]),
     tests("LibraryTests", imports: ["Audio", "Helpers", "Library", "Model", "Platform", "Playback", "Store", "rondo"]),
 
-    Layer.domain.module("Playback", imports: ["Audio", "Codecs", "Model", "Platform", "Store"]),
+    Layer.domain.module("Playback", imports: ["Audio", "Codecs", "Matching", "Model", "Platform", "Store"]),
     tests("PlaybackTests", imports: ["Model", "Playback"]),
 
     Layer.domain.module(

@@ -52,6 +52,42 @@ import Testing
         #expect(try await locations(id) == ["c", "b"])
     }
 
+    /// Most edits are near the front, so that the gaps between the rows' keys run out.
+    @Test(arguments: [UserID.owner, guest], ["", "# kept\n"])
+    func editsFollowASimpleModel(owner: UserID, comment: String) async throws {
+        var random = SeededGenerator(seed: 1)
+        func number(upTo limit: Int) -> Int { Int.random(in: 0...limit, using: &random) }
+        if owner == .owner { try write(comment, toFile: "mix.m3u") }
+        let existing = try await playlists.playlist(named: "mix", owner: owner)
+        let id = if let existing { existing.id } else { try await playlists.create("mix", owner: owner, songs: []).id }
+        var model: [SongURI] = []
+        for step in 0..<120 {
+            let start = number(upTo: 2) == 0 ? number(upTo: model.count) : min(1, model.count)
+            let range = start..<start + number(upTo: min(3, model.count - start))
+            let edit: PlaylistEdit
+            switch number(upTo: 5) {
+            case 0:
+                edit = .remove(range)
+                model.removeSubrange(range)
+            case 1:
+                let destination = number(upTo: model.count - range.count)
+                edit = .move(range, to: destination)
+                model.move(range, to: destination)
+            default:
+                let songs = (0...number(upTo: 4)).map { SongURI("\(step)-\($0)" as Text) }
+                edit = .insert(songs, at: start)
+                model.insert(contentsOf: songs, at: start)
+            }
+            try #require(try await playlists.edit(id, ifVersion: nil, [edit]).count == model.count)
+            try #require(try await locations(id) == model.map(\.text), "step \(step)")
+            let part = try await playlists.content(of: "mix", owner: owner, in: range)
+            try #require(part?.entries.map(\.location) == model[window: range].map(\.text))
+        }
+        guard owner == .owner else { return }
+        let file = try File(reading: home.playlists.appending("mix.m3u")).readAll(limit: 1 << 20)
+        #expect(Text(bytes: file).string == comment + model.map { "\($0)\n" }.joined())
+    }
+
     @Test func idsAndVersionsAreNeverGivenTwice() async throws {
         let first = try await playlists.create("mix", owner: .owner, songs: ["a"])
         try await playlists.delete(first.id)

@@ -83,6 +83,12 @@ func entries(_ numbers: some Sequence<Int>) -> [QueueEntry] {
         #expect(try PlayQueue.replay(state.queue.unsavedEdits) == Array(state.queue.entries))
     }
 
+    /// A queue that an earlier version has stored must come back in the same order.
+    @Test func aStoredShuffleAlwaysGivesTheSameOrder() throws {
+        let log: [QueueEdit] = [.replace(0..<0, with: entries(0..<8)), .shuffle(0..<8, seed: 7)]
+        #expect(try PlayQueue.replay(log) == entries([2, 6, 5, 7, 1, 4, 0, 3]))
+    }
+
     @Test func changesOlderThanTheHistoryAreStillReported() throws {
         var state = PartitionState(maximumLength: .max, seed: 0)
         try state.perform { _ = try $0.insert(entries(0..<10)) }

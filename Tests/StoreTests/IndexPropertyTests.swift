@@ -5,54 +5,6 @@ import Testing
 
 /// The indexes may only ever speed up what evaluating the filter on every song would give.
 @Suite struct IndexPropertyTests {
-    private struct Dice {
-        static let words = [
-            "lumine", "Luminescence", "illumined", "Björk", "bjork", "Bjo\u{308}rk", "Łódź", "ЁЛКА", "елка", "Straße",
-            "STRASSE",
-            "face", "a", "月光", "ﬁn", "it’s", "it's", "&", "\"q\"", "AC/DC", "10", "2", "Ǆ", "İz", "한국", "…",
-        ]
-        static let tags: [Model.Tag] = [
-            .artist, .albumArtist, .album, .title, .artistSort, .genre, .track, .musicBrainzAlbumID,
-        ]
-        static let folders: [SongURI] = ["", "a", "a/b", "a b", "É", "E\u{301}"]
-
-        var random: SeededGenerator
-
-        mutating func pick<Item>(_ items: [Item]) -> Item { items[Int.random(in: items.indices, using: &random)] }
-        mutating func phrase() -> String {
-            (0..<pick([1, 1, 2, 3])).map { _ in pick(Self.words) }.joined(separator: " ")
-        }
-        mutating func values() -> [TagValue] {
-            (0..<pick([0, 1, 2, 3])).map { _ in TagValue(pick(Self.tags), Text(phrase())) }
-        }
-
-        mutating func songs(in folder: SongURI) -> [Song] {
-            let shared = values() + pick([[], [TagValue(.album, "Dusk")]])
-            return (0..<pick([0, 1, 4, 4, 12, 12, 70])).map { index in
-                let metadata = Metadata(tags: shared + values(), length: .seconds(index))
-                return Song(Song.Fields(uri: folder.appending("\(index).flac"), metadata: metadata))
-            }
-        }
-
-        mutating func filter(depth: Int = 0) -> Filter {
-            switch pick(Array(0..<(depth < 2 ? 10 : 7))) {
-            case 7: return .not(filter(depth: depth + 1))
-            case 8: return .all([filter(depth: depth + 1), filter(depth: depth + 1)])
-            case 9: return .all([.base(.root), .base(pick(Self.folders)), filter(depth: depth + 1)])
-            default:
-                let piece = String(
-                    String.UnicodeScalarView(
-                        phrase().unicodeScalars.dropFirst(pick([0, 0, 1, 2])).prefix(pick([0, 2, 4, 99, 99]))))
-                return .text(
-                    TextCondition(
-                        pick([.anyTag, .anyTag, .uri] + Self.tags.map { .tag($0) }),
-                        pick([.equals, .contains, .contains, .startsWith]),
-                        Text(piece), folding: pick([.none, .letterCase, .accents]),
-                        isNegated: pick([false, false, false, true])))
-            }
-        }
-    }
-
     /// Is full after one entry.
     private struct TinyBatch: Batch {
         var entries: [LibraryEntry] = []
@@ -100,6 +52,9 @@ import Testing
         let ordered = try await shelf.songs.entries(at: .root, isRecursive: true).allSongs()
         try #require(Set(ordered.map(\.packed)) == Set(library.map(\.packed)) && ordered.count == library.count)
 
+        let names = try await shelf.songs.names(under: .root).allEntries().map(\.uri)
+        try #require(try await names == shelf.songs.entries(at: .root, isRecursive: true).allEntries().map(\.uri))
+
         for _ in 0..<150 {
             let plain = dice.filter()
             let filter = dice.pick([plain, plain.widened()])
@@ -120,6 +75,19 @@ import Testing
             try #require(
                 try await shelf.find(SongQuery(filter, window: window))[...] == found[window: window], "\(filter)")
 
+            let named = try await shelf.songs.songs(matching: SongQuery(filter), wantsOnlyNames: true).allSongs()
+            try #require(named.map(\.uri) == found.map(\.uri), "\(filter)")
+
+            // The sort is stable, so the last order is applied first.
+            let orders = [dice.order(), dice.order()]
+            func sorted(_ songs: [Song], by order: SongOrder) -> [Song] {
+                order.indicesInOrder(of: songs.map { order.key(of: $0) }).map { songs[$0] }
+            }
+            let page = try await shelf.find(SongQuery(filter, order: orders[0], window: window))
+            try #require(page[...] == sorted(expected, by: orders[0])[window: window], "\(filter) \(orders[0])")
+            let best = try await shelf.songs.songs(matching: meant, orderedBy: orders, limit: start)
+            try #require(best[...] == orders.reversed().reduce(expected, sorted).prefix(start), "\(filter) \(orders)")
+
             let tag = dice.pick(Dice.tags)
             var counts: [Text: Int] = [:]
             for song in expected {
@@ -129,8 +97,8 @@ import Testing
             }
             let tally = try await shelf.songs.tally(filter, by: [tag])
             try #require(
-                tally.groups.map { Text(bytes: tally.value(of: $0)) } == counts.keys.sorted()
-                    && tally.groups.allSatisfy { counts[Text(bytes: tally.value(of: $0))] == $0.songs }, "\(filter)")
+                tally.groups.map { tally.value(of: $0) } == counts.keys.sorted()
+                    && tally.groups.allSatisfy { counts[tally.value(of: $0)] == $0.songs }, "\(filter)")
             try #require(tally.total.playTime == expected.reduce(.zero) { $0 + ($1.duration ?? .zero) })
         }
     }

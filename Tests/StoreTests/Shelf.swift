@@ -1,4 +1,5 @@
 import Foundation
+import Matching
 import Model
 import Platform
 
@@ -52,4 +53,8 @@ final class Shelf {
 func song(_ path: String, _ tags: KeyValuePairs<Model.Tag, String> = [:], seconds: Int = 1) -> Song {
     let metadata = Metadata(tags: tags.map { TagValue($0, Text($1)) }, length: .seconds(seconds))
     return Song(Song.Fields(uri: SongURI(Text(path)), metadata: metadata))
+}
+
+extension Tally {
+    func value(of group: Group) -> Text { withValue(of: group) { Text($0) } }
 }

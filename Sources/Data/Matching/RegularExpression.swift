@@ -19,11 +19,20 @@ extension PatternError {
 
 /// A PCRE2 pattern. Matching only reads the pattern and its limits, so threads may share them.
 final class RegularExpression: @unchecked Sendable {
+    /// The memory in which one thread matches.
+    final class Scratch {
+        fileprivate let data = pcre2_match_data_create_8(1, nil)
+
+        deinit { pcre2_match_data_free_8(data) }
+    }
+
     /// Far more than a sound pattern needs for one tag, and about a millisecond of work.
     private static let matchLimit: UInt32 = 200_000
 
     private let code: OpaquePointer
     private let limits: OpaquePointer?
+    /// False where the system forbids making machine code.
+    private let isCompiled: Bool
 
     init(_ pattern: Text, ignoresCase: Bool) throws(PatternError) {
         let options =
@@ -35,6 +44,9 @@ final class RegularExpression: @unchecked Sendable {
         }
         self.code = code
         pcre2_jit_compile_8(code, UInt32(PCRE2_JIT_COMPLETE))
+        var compiledSize = 0
+        pcre2_pattern_info_8(code, UInt32(PCRE2_INFO_JITSIZE), &compiledSize)
+        isCompiled = compiledSize > 0
         limits = pcre2_match_context_create_8(nil)
         pcre2_set_match_limit_8(limits, Self.matchLimit)
     }
@@ -44,11 +56,12 @@ final class RegularExpression: @unchecked Sendable {
         pcre2_code_free_8(code)
     }
 
-    func matches(_ text: Span<UInt8>) throws(PatternError) -> Bool {
-        let scratch = pcre2_match_data_create_8(1, nil)
-        defer { pcre2_match_data_free_8(scratch) }
-        let result = text.withUnsafeBufferPointer {
-            pcre2_match_8(code, $0.baseAddress, $0.count, 0, 0, scratch, limits)
+    func matches(_ text: Span<UInt8>, scratch: Scratch) throws(PatternError) -> Bool {
+        let result = text.withUnsafeBufferPointer { text in
+            // The direct call leaves out checks that take longer than most matches, such as that for a null pointer.
+            isCompiled && !text.isEmpty
+                ? pcre2_jit_match_8(code, text.baseAddress, text.count, 0, 0, scratch.data, limits)
+                : pcre2_match_8(code, text.baseAddress, text.count, 0, 0, scratch.data, limits)
         }
         guard result >= PCRE2_ERROR_NOMATCH else { throw PatternError("The regex is too costly", code: result) }
         return result >= 0

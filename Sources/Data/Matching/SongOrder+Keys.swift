@@ -18,6 +18,18 @@ extension SongOrder {
         }
     }
 
+    /// The tags that the key comes from, or nil if it comes from anything else.
+    var tags: TagSet? {
+        switch field {
+        case .tag(let tag): TagSet(tags: tag.withFallbacks)
+        case .number(let number): number.tags
+        default: nil
+        }
+    }
+
+    /// Whether a song's id alone decides its key.
+    public var goesByID: Bool { number(of: SongID(rawValue: 1)) != nil }
+
     /// The key, if the song's id alone decides it.
     @inlinable public func number(of song: SongID) -> Int64? {
         switch field {

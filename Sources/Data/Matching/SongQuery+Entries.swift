@@ -1,15 +1,22 @@
 import Model
 
 extension SongQuery {
-    /// Searches a queue or a playlist.
-    public func positions(in entries: some Sequence<QueueEntry>, members: CatalogMembers = [:]) throws(PatternError)
+    /// Searches a playlist.
+    public func positions(in entries: [QueueEntry], members: CatalogMembers = [:]) throws(PatternError)
         -> ArraySlice<Int>
     {
-        let matcher = try SongMatcher(filter, members: members)
+        try positions(among: entries.indices, in: entries, matcher: SongMatcher(filter, members: members))
+    }
+
+    /// Searches those of a queue's entries that can match. `matcher` is that of the filter.
+    public func positions(
+        among candidates: some Sequence<Int>, in entries: some RandomAccessCollection<QueueEntry>, matcher: SongMatcher
+    ) throws(PatternError) -> ArraySlice<Int> {
         var keys = [SongOrder.Key]()
         var found = [Int]()
-        for (position, entry) in entries.enumerated() {
-            if position % 64 == 0 { try matcher.checkTime() }
+        for (tested, position) in candidates.enumerated() {
+            if tested % 64 == 0 { try matcher.checkTime() }
+            let entry = entries[entries.index(entries.startIndex, offsetBy: position)]
             guard try matcher.matches(entry.song, priority: entry.priority) else { continue }
             found.append(position)
             if let order { keys.append(order.key(of: entry.song, priority: entry.priority)) }

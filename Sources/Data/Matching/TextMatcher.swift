@@ -2,53 +2,52 @@ import Model
 
 /// One text condition, with its value folded or compiled once.
 final class TextMatcher: Sendable {
-    private let condition: TextCondition
+    let condition: TextCondition
     private let needle: [UInt8]
     private let pattern: RegularExpression?
     private let words: WordQuery?
-    private let fallbacks: [Tag]
+    private let reader: SubjectReader
 
     init(_ condition: TextCondition) throws(PatternError) {
         self.condition = condition
-        needle = Self.fold(condition.value.bytes.span, condition.folding)
+        needle = condition.folding.apply(to: condition.value.bytes.span)
         pattern =
             condition.comparison == .regex
             ? try RegularExpression(condition.value, ignoresCase: condition.folding != .none) : nil
-        words = condition.matchesWords ? WordQuery(condition.value) : nil
-        fallbacks = if case .tag(let tag) = condition.subject { tag.withFallbacks } else { [] }
+        words = condition.matchesWords && condition.subject == .anyTag ? WordQuery(condition.value) : nil
+        reader = SubjectReader(condition.subject)
     }
 
-    func matches(_ song: Song) throws(PatternError) -> Bool { try hasMatchingValue(song) != condition.isNegated }
+    /// Whether a song can match though none of its values does.
+    var matchesWords: Bool { words != nil }
+    /// The empty value stands for a missing tag.
+    var matchesLackingSongs: Bool { condition.value.isEmpty && condition.subject != .anyTag }
+    /// A pattern ignores case by itself.
+    var foldingOfValues: TextCondition.Folding { pattern == nil ? condition.folding : .none }
 
-    private func hasMatchingValue(_ song: Song) throws(PatternError) -> Bool {
-        func hasMatch(in tags: TagSet) throws(PatternError) -> Bool {
-            try song.hasValue(of: tags) { (_, value) throws(PatternError) in try matches(value) }
-        }
-        switch condition.subject {
-        case .uri:
-            return try matches(song.packed.span.extracting(song.uriRange))
-        case .suffix:
-            let suffix = song.audioFile.suffix
-            return try matches(suffix.bytes.span)
-        case .anyTag:
-            return try hasMatch(in: .all) ? true : words?.fit(of: song) != nil
-        case .tag:
-            for tag in fallbacks where song.has(tag) { return try hasMatch(in: TagSet(tag: tag)) }
-            // The empty value stands for a missing tag.
-            return condition.value.isEmpty
-        }
+    func matches(_ song: Song) throws(PatternError) -> Bool {
+        let hasMatch = try reader.hasValue(in: song) { value throws(PatternError) in try matches(value) }
+        let isFound = hasMatch ?? matchesLackingSongs || words?.fit(of: song) != nil
+        return isFound != condition.isNegated
+    }
+
+    /// For a value that has had `foldingOfValues`. It ignores whether the condition is negated.
+    @inline(__always)
+    func matches(folded value: Span<UInt8>, scratch: RegularExpression.Scratch) throws(PatternError) -> Bool {
+        if let pattern { return try pattern.matches(value, scratch: scratch) }
+        return compare(value, ignoresCase: false)
     }
 
     private func matches(_ value: Span<UInt8>) throws(PatternError) -> Bool {
-        if let pattern { return try pattern.matches(value) }
-        if condition.folding == .none || value.isASCII { return compare(value) }
-        let folded = Self.fold(value, condition.folding)
-        return compare(folded.span)
+        if let pattern { return try pattern.matches(value, scratch: RegularExpression.Scratch()) }
+        if condition.folding == .none { return compare(value, ignoresCase: false) }
+        if value.isASCII { return compare(value, ignoresCase: true) }
+        let folded = condition.folding.apply(to: value)
+        return compare(folded.span, ignoresCase: false)
     }
 
-    private func compare(_ text: Span<UInt8>) -> Bool {
+    @inline(__always) private func compare(_ text: Span<UInt8>, ignoresCase: Bool) -> Bool {
         let needle = needle
-        let ignoresCase = condition.folding != .none
         return switch condition.comparison {
         case .equals: text.count == needle.count && text.holds(needle.span, at: 0, ignoresCase: ignoresCase)
         case .startsWith: text.holds(needle.span, at: 0, ignoresCase: ignoresCase)
@@ -72,9 +71,11 @@ final class TextMatcher: Sendable {
         }
         return false
     }
+}
 
-    private static func fold(_ text: Span<UInt8>, _ folding: TextCondition.Folding) -> [UInt8] {
-        switch folding {
+extension TextCondition.Folding {
+    func apply(to text: Span<UInt8>) -> [UInt8] {
+        switch self {
         case .none: Text(text).bytes
         case .letterCase: Folding.ignoringCase(text)
         case .accents: Folding.ignoringAccents(text)

@@ -47,6 +47,14 @@ public struct ChunkedArray<Element: Sendable>: RandomAccessCollection, MutableCo
         return nil
     }
 
+    func indices(where matches: (Element) -> Bool) -> [Int] {
+        var found: [Int] = []
+        for (chunk, elements) in chunks.enumerated() {
+            for offset in elements.indices where matches(elements[offset]) { found.append(start(of: chunk) + offset) }
+        }
+        return found
+    }
+
     mutating func replace(_ range: Range<Int>, with elements: [Element]) {
         if chunks.isEmpty {
             chunks = [[]]

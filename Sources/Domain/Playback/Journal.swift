@@ -62,6 +62,7 @@ struct Journal {
             switch edit {
             case .replace(_, let entries): weight + max(entries.count, 1)
             case .move(let range, _): weight + 1 + range.count / 64
+            case .shuffle(let range, _): weight + 1 + range.count / 32
             }
         }
     }

@@ -9,7 +9,8 @@ extension PartitionState {
     {
         let position = position ?? queue.count
         guard (0...queue.count).contains(position) else { throw .badPosition }
-        let fitting = Array(entries.prefix(max(0, maximumLength - queue.count)))
+        let room = max(0, maximumLength - queue.count)
+        let fitting = entries.count <= room ? entries : Array(entries.prefix(room))
         var added: [QueueEntry] = []
         if !fitting.isEmpty {
             // The next song may be in the player's buffer already, so new ones come after it.
@@ -98,16 +99,14 @@ extension PartitionState {
     public mutating func shuffle(_ range: Range<Int>) throws(PlaybackError) {
         let range = try clipped(range)
         if range.count < 2 { return }
-        var entries = queue.entries.elements(in: range)
         if transport == .stop { current = nil }
+        var shuffled = range
         if let playing = current, range.contains(playing) {
-            entries.swapAt(0, playing - range.lowerBound)
-            entries[1...].shuffle(using: &random)
+            queue.apply(.move(playing..<playing + 1, to: range.lowerBound))
             current = range.lowerBound
-        } else {
-            entries.shuffle(using: &random)
+            shuffled = range.dropFirst()
         }
-        queue.apply(.replace(range, with: entries))
+        queue.apply(.shuffle(shuffled, seed: Int(truncatingIfNeeded: random.next())))
         mustBeStored = true
     }
 

@@ -18,8 +18,7 @@ extension PartitionState {
             order = nil
             return
         }
-        order = RandomOrder(
-            queue.entries.elements(in: queue.entries.indices), first: currentEntry?.id, seed: random.next())
+        order = RandomOrder(queue.entries, first: currentEntry?.id, seed: random.next())
     }
 
     /// The mean over the outputs that have a mixer.

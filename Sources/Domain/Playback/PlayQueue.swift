@@ -5,7 +5,7 @@ public struct PlayQueue: Sendable {
     /// Beyond this, old changes are merged, and `plchanges` may name more entries than it must.
     private static let rememberedChanges = 1024
 
-    public private(set) var entries = ChunkedArray<QueueEntry>()
+    public private(set) var entries = QueueEntries()
     public private(set) var version = 1
     private var history: [(version: Int, positions: Range<Int>)] = []
     private var lastID: QueueEntry.ID = 0
@@ -19,16 +19,7 @@ public struct PlayQueue: Sendable {
     public var count: Int { entries.count }
     public subscript(position: Int) -> QueueEntry { entries[position] }
 
-    public func position(of id: QueueEntry.ID) -> Int? {
-        // Ids rise along a queue that was only added to, so bisecting mostly finds it.
-        var span = entries.indices
-        while !span.isEmpty {
-            let middle = (span.lowerBound + span.upperBound) / 2
-            if entries[middle].id == id { return middle }
-            span = entries[middle].id < id ? middle + 1..<span.upperBound : span.lowerBound..<middle
-        }
-        return entries.firstIndex { $0.id == id }
-    }
+    public func position(of id: QueueEntry.ID) -> Int? { entries.position(of: id) }
 
     /// The positions that changed after `version`, in order. A version from the future is from before a restart.
     public func positions(changedSince version: Int) -> [Range<Int>] {
@@ -38,14 +29,13 @@ public struct PlayQueue: Sendable {
 
     /// Returns the entries with their new ids.
     @discardableResult
-    mutating func insert(_ new: [QueueEntry], at position: Int) -> [QueueEntry] {
-        var new = new
+    mutating func insert(_ new: consuming [QueueEntry], at position: Int) -> [QueueEntry] {
         // Clients read ids as signed 32-bit numbers, so after two thousand million they start over.
         if Int(lastID) + new.count > Int32.max {
             lastID = 0
             hasReusedIDs = true
         }
-        let taken = hasReusedIDs ? Set(entries.elements(in: entries.indices).map(\.id)) : []
+        let taken = hasReusedIDs ? Set(entries.indices.map(entries.id)) : []
         for index in new.indices {
             repeat { lastID += 1 } while hasReusedIDs && taken.contains(lastID)
             new[index].id = lastID
@@ -55,14 +45,15 @@ public struct PlayQueue: Sendable {
     }
 
     mutating func apply(_ edit: QueueEdit) {
+        entries.apply(edit)
         let changed: Range<Int>
         switch edit {
         case .replace(let range, let new):
-            entries.replace(range, with: new)
             changed = new.count == range.count ? range : range.lowerBound..<count
         case .move(let range, let destination):
-            entries.move(range, to: destination)
             changed = min(range.lowerBound, destination)..<max(range.upperBound, destination + range.count)
+        case .shuffle(let range, _):
+            changed = range
         }
         unsavedEdits.append(merging: edit)
         isTouched = true
@@ -91,16 +82,10 @@ public struct PlayQueue: Sendable {
 
     /// The entries that a stored log leads to.
     static func replay(_ log: [QueueEdit]) throws(MalformedRecord) -> [QueueEntry] {
-        var entries = ChunkedArray<QueueEntry>()
+        var entries = QueueEntries()
         for edit in log {
-            switch edit {
-            case .replace(let range, let new) where range.upperBound <= entries.count:
-                entries.replace(range, with: new)
-            case .move(let range, let destination)
-            where range.upperBound <= entries.count && (0...entries.count - range.count).contains(destination):
-                entries.move(range, to: destination)
-            default: throw MalformedRecord()
-            }
+            guard edit.fits(entries.count) else { throw MalformedRecord() }
+            entries.apply(edit)
         }
         return entries.elements(in: entries.indices)
     }

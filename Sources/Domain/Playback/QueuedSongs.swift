@@ -28,7 +28,9 @@ struct QueuedSongs: Sendable {
     /// Nil for each entry whose song the index lacks.
     private func songs(of entries: [QueueEntry]) async throws -> [Song?] {
         var songs = [Song?](repeating: nil, count: entries.count)
+        // Songs with neighbouring ids are mostly stored together, however the queue is shuffled.
         let ids = entries.enumerated().compactMap { position, entry in entry.song.id.map { (position, $0) } }
+            .sorted { $0.1 < $1.1 }
         for ((position, _), song) in zip(ids, try await register.songs(withIDs: ids.map(\.1), in: index)) {
             songs[position] = song
         }
@@ -46,7 +48,7 @@ struct QueuedSongs: Sendable {
 
     /// What the change does to the entries, by entry: the song as it is now, or nil for one that is gone.
     @concurrent
-    func differences(in entries: ChunkedArray<QueueEntry>, after change: LibraryChange) async throws -> [QueueEntry.ID:
+    func differences(in entries: QueueEntries, after change: LibraryChange) async throws -> [QueueEntry.ID:
         Song?]
     {
         var differences: [QueueEntry.ID: Song?] = [:]

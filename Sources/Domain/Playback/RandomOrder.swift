@@ -5,11 +5,6 @@ struct RandomOrder: Sendable {
     struct Slot: Sendable {
         let id: QueueEntry.ID
         let priority: UInt8
-
-        init(_ entry: QueueEntry) {
-            id = entry.id
-            priority = entry.priority
-        }
     }
 
     private(set) var slots = ChunkedArray<Slot>()
@@ -17,10 +12,9 @@ struct RandomOrder: Sendable {
     /// Picks the song that opens the next round. It is drawn in advance, since `nextsong` must be able to name it.
     private var opening = 0
 
-    init(_ entries: [QueueEntry], first: QueueEntry.ID?, seed: UInt64) {
+    init(_ entries: QueueEntries, first: QueueEntry.ID?, seed: UInt64) {
         random = SeededGenerator(seed: seed)
-        slots = ChunkedArray(entries.map(Slot.init))
-        reshuffle(first: first)
+        shuffle(entries.orderSlots, first: first)
     }
 
     func index(of id: QueueEntry.ID) -> Int? { slots.firstIndex { $0.id == id } }
@@ -28,8 +22,10 @@ struct RandomOrder: Sendable {
     /// Never the song that ends this round, unless it is the only one.
     var firstOfNextRound: QueueEntry.ID { slots[opening % max(slots.count - 1, 1)].id }
 
-    mutating func reshuffle(first: QueueEntry.ID?) {
-        var all = slots.elements(in: slots.indices).shuffled(using: &random)
+    mutating func reshuffle(first: QueueEntry.ID?) { shuffle(slots.elements(in: slots.indices), first: first) }
+
+    private mutating func shuffle(_ all: consuming [Slot], first: QueueEntry.ID?) {
+        all.shuffle(seed: random.next())
         if all.contains(where: { $0.priority > 0 }) { all.sort { $0.priority > $1.priority } }
         if let index = all.firstIndex(where: { $0.id == first }) { all.move(index..<index + 1, to: 0) }
         slots = ChunkedArray(all)
@@ -43,7 +39,7 @@ struct RandomOrder: Sendable {
         while start < slots.count, slots[start].priority > priority { start += 1 }
         var end = priority == 0 ? slots.count : start
         while end < slots.count, slots[end].priority == priority { end += 1 }
-        slots.replace(end..<end, with: entries.map(Slot.init))
+        slots.replace(end..<end, with: entries.map { Slot($0) })
         for index in end..<end + entries.count { slots.swapAt(index, .random(in: start...index, using: &random)) }
     }
 
@@ -75,4 +71,8 @@ struct RandomOrder: Sendable {
         let anchor = current.flatMap(index).map { $0 + (hasCurrentPlayed ? 1 : 0) } ?? 0
         slots.move(from..<from + 1, to: anchor - (from < anchor ? 1 : 0))
     }
+}
+
+extension RandomOrder.Slot {
+    fileprivate init(_ entry: QueueEntry) { self.init(id: entry.id, priority: entry.priority) }
 }

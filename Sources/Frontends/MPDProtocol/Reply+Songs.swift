@@ -45,7 +45,11 @@ extension Reply {
     public mutating func entry(_ entry: LibraryEntry, tags: TagSet?) {
         switch entry {
         case .song(let song):
-            if let tags { self.song(song, tags: tags) } else { field("file", song.uriBytes) }
+            if let tags {
+                self.song(song, tags: tags)
+            } else {
+                field("file", span: song.packed.span.extracting(song.uriRange))
+            }
         case .folder(let uri, let modified):
             field("directory", uri.text)
             if tags != nil { field("Last-Modified", time: modified) }

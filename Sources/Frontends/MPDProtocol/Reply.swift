@@ -40,6 +40,9 @@ public struct Reply: Sendable {
     public mutating func field(_ key: StaticString, _ value: ArraySlice<UInt8>) {
         field(key, extra: value.count) { $0.put(value.span) }
     }
+    public mutating func field(_ key: StaticString, span value: Span<UInt8>) {
+        field(key, extra: value.count) { $0.put(value) }
+    }
     public mutating func field(_ key: StaticString, _ value: Text) { field(key, value.bytes[...]) }
     @inlinable public mutating func field(_ key: StaticString, _ value: some BinaryInteger) {
         field(key, number: Int(value))

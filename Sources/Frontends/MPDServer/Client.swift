@@ -54,7 +54,11 @@ final class Client {
     /// Finds the line's command, checks that it may run, and runs it.
     func run(_ line: ArraySlice<UInt8>) async throws {
         step.command = ""
-        let request = try Request(line)
+        try await run(Request(line))
+    }
+
+    func run(_ request: Request) async throws {
+        step.command = ""
         guard let command = Command.table[request.command] else {
             throw Ack(.unknown, "unknown command \"\(request.command)\"")
         }
@@ -63,6 +67,11 @@ final class Client {
         if command.editsRoom { await list?.prepareEdit() }
         var arguments = Arguments(request.arguments)
         try await command.run(&arguments, self)
+    }
+
+    /// Whether `run` would get as far as the command's handler.
+    func mayRun(_ request: Request) -> Bool {
+        (try? Command.table[request.command]?.check(argumentCount: request.arguments.count, session: session)) != nil
     }
 
     /// Answers with an ACK, and throws if the connection cannot go on.

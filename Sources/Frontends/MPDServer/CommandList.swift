@@ -16,7 +16,7 @@ final class CommandList {
     private(set) var lastEdit: Int?
     /// What the commands that read a playlist call it.
     private(set) var playlistNames: [Text] = []
-    private(set) var additions = 0
+    private(set) var namedSongs = 0
 
     private let client: Client
     private var count = 0
@@ -27,11 +27,11 @@ final class CommandList {
     func append(_ line: ArraySlice<UInt8>) throws(Ack) {
         try checkRoom(for: line.count + 1)
         if let command = Command.table[Text(bytes: Request.firstWord(of: line))],
-            client.session.permissions.contains(command.permission)
+            client.session.permissions.contains(command.permission) || command.isPersonal
         {
             if command.editsRoom { lastEdit = count }
-            if command.firstArgument == .song { additions += 1 }
-            if command.firstArgument == .playlist, let name = Request.firstArgument(of: line), SongURI(name).isStream {
+            if command.songArgument != nil { namedSongs += 1 }
+            if command.names == .playlist, let name = Request.firstArgument(of: line), SongURI(name).isStream {
                 playlistNames.append(name)
             }
         }

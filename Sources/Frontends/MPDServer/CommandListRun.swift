@@ -7,17 +7,26 @@ import Service
 /// change can land between them.
 @EventLoop
 final class CommandListRun {
-    /// The songs of so many lines are looked up at a time.
-    private static let prefetchedLines = 1024
+    /// So many lines are parsed at a time, and their songs looked up.
+    private static let linesAhead = 1024
 
     private let list: CommandList
     private let client: Client
     /// The command that first changed the room in this transaction, and the size of the reply before that.
     private var firstEdit: (step: Step, replySize: Int)?
+    /// The lines that have yet to run.
+    private var rest: ArraySlice<UInt8>
+    /// The first of those, parsed, up to one that is malformed.
+    private var ahead: ArraySlice<Request> = []
+    /// The replies to the first of those, which have run as a batch.
+    private var batched: ArraySlice<(inout Reply) -> Void> = []
+    /// After a batch has failed, the lines ahead run one by one, so that the right one gets the ACK.
+    private var mayBatch = true
 
     init(_ list: CommandList, for client: Client) {
         self.list = list
         self.client = client
+        rest = list.lines[...]
     }
 
     /// Writes the reply, up to its `OK` or ACK. Commands before an ACK stay done.
@@ -60,16 +69,18 @@ final class CommandListRun {
             await client.session.playlists.prefetch(list.playlistNames)
             await client.room.beginTransaction()
         }
-        var rest = list.lines[...]
-        var linesUntilPrefetch = 0
         while let end = rest.firstLineFeed {
-            if list.additions > 1, linesUntilPrefetch == 0 {
-                await client.session.prefetch(songs: Self.addedSongs(atStartOf: rest))
-                linesUntilPrefetch = Self.prefetchedLines
+            if ahead.isEmpty { await lookAhead() }
+            if batched.isEmpty { await runBatch() }
+            if let write = batched.popFirst() {
+                ahead.removeFirst()
+                write(&client.reply)
+            } else if let request = ahead.popFirst() {
+                try await client.run(request)
+            } else {
+                try await client.run(rest[..<end])
             }
-            try await client.run(rest[..<end])
             rest = rest[(end + 1)...]
-            linesUntilPrefetch -= 1
 
             if client.step.index == list.lastEdit {
                 // What follows only reads, so it can be streamed while others change the room.
@@ -79,7 +90,7 @@ final class CommandListRun {
                 try await commit()
                 await client.room.beginTransaction()
                 // An update may have moved the songs in between.
-                linesUntilPrefetch = 0
+                await prefetchSongs()
             }
             if marksEachReply { client.reply.line("list_OK") }
             client.step.index += 1
@@ -88,18 +99,31 @@ final class CommandListRun {
         }
     }
 
-    private static func addedSongs(atStartOf lines: ArraySlice<UInt8>) -> [SongURI] {
-        var rest = lines
-        var songs: [SongURI] = []
-        for _ in 0..<prefetchedLines {
-            guard let end = rest.firstLineFeed else { break }
-            if let request = try? Request(rest[..<end]), Command.table[request.command]?.firstArgument == .song,
-                let name = request.arguments.first
-            {
-                songs.append(SongURI(name))
-            }
-            rest = rest[(end + 1)...]
+    private func lookAhead() async {
+        var lines = rest
+        var requests: [Request] = []
+        // A malformed line is reported when its turn comes.
+        while requests.count < Self.linesAhead, let end = lines.firstLineFeed, let request = try? Request(lines[..<end])
+        {
+            requests.append(request)
+            lines = lines[(end + 1)...]
         }
-        return songs
+        ahead = requests[...]
+        mayBatch = true
+        await prefetchSongs()
+    }
+
+    private func prefetchSongs() async {
+        guard list.namedSongs > 1 else { return }
+        let names = ahead.compactMap { request in
+            Command.table[request.command]?.songArgument.flatMap { request.arguments.dropFirst($0).first }
+        }
+        await client.session.prefetch(songs: names.map { SongURI($0) })
+    }
+
+    private func runBatch() async {
+        guard mayBatch, ahead.count > 1, let first = ahead.first, let run = Command.table[first.command]?.runBatch
+        else { return }
+        do { batched = try await run(ahead, client)[...] } catch { mayBatch = false }
     }
 }

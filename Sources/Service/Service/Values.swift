@@ -1,5 +1,6 @@
 import Library
 import Listening
+import Matching
 import Playback
 import Store
 

@@ -19,9 +19,9 @@ struct AlbumLists: Sendable {
     private let byDate = RowList.kept("SELECT id FROM catalog_album ORDER BY date")
     private let byAdded = RowList.kept("SELECT id FROM catalog_album ORDER BY added, modified")
     private let untitled = RowList.kept("SELECT id FROM catalog_album WHERE NOT is_titled")
-    private let partOrder: Derived<AlbumOrder>
+    private let tables: SearchTables
 
-    init(partOrder: Derived<AlbumOrder>) { self.partOrder = partOrder }
+    init(tables: SearchTables) { self.tables = tables }
 
     func rows(for query: AlbumQuery, on connection: Connection) throws -> RowList {
         let selected = try selected(query.selection, on: connection)
@@ -84,7 +84,7 @@ struct AlbumLists: Sendable {
         var reader = SongReader(connection)
         var seen: Set<Int> = []
         var found: [Int] = []
-        for candidate in try planner.ranking(in: partOrder).albums {
+        for candidate in try planner.ranking(in: tables).albums {
             var matches: Set<Int> = []
             try reader.forEachSong(in: candidate, matching: planner.matcher) { row, _ in matches.insert(row) }
             if matches.isEmpty { continue }

@@ -20,7 +20,7 @@ extension Catalog {
             }
             if !query.songs.isEmpty {
                 let cursor = try SearchCursor(
-                    SongQuery(.words(text), window: query.songs), order: songs.albumOrder, on: connection)
+                    SongQuery(.words(text), window: query.songs), in: songs.tables, on: connection)
                 results.tracks = try cursor.allSongs(on: connection).compactMap { try reader.track($0.uri) }
             }
             return results
@@ -31,7 +31,7 @@ extension Catalog {
     private func albums(for text: Text, on connection: Connection) throws -> RowList {
         let named = try albumNames.value(on: connection).rows(named: text)
         guard named.count == 0, WordQuery(text)?.isShort == false else { return named }
-        let ranking = try SearchPlanner(.words(text), on: connection).ranking(in: songs.albumOrder)
+        let ranking = try SearchPlanner(.words(text), on: connection).ranking(in: songs.tables)
         let parts = ranking.albums.map(\.album).filter(ranking.wholeAlbums.contains)
         return RowList(try parts.flatMap(connection.albums(holding:)).distinct)
     }

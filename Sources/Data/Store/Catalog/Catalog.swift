@@ -22,7 +22,7 @@ public struct Catalog: Sendable {
     public init(songs: SongRepository, groupings: GroupingRepository) {
         self.songs = songs
         self.groupings = groupings
-        albumLists = AlbumLists(partOrder: songs.albumOrder)
+        albumLists = AlbumLists(tables: songs.tables)
     }
 
     public func albums(_ query: AlbumQuery) async throws -> Page<Album> {
@@ -116,7 +116,7 @@ public struct Catalog: Sendable {
     }
 
     public func letters(of list: LetterIndex.List) async throws -> LetterIndex {
-        try await songs.searchers.read { try letterIndexes.index(of: list, songs: songs.sorted, on: $0) }
+        try await songs.searchers.read { try letterIndexes.index(of: list, tables: songs.tables, on: $0) }
     }
 
     /// The songs of each album and artist that the filter names, for testing songs outside the index, as in a queue.

@@ -1,4 +1,5 @@
 import Cataloging
+import Matching
 import Model
 
 /// The initials of the long lists, which are kept until the songs change.
@@ -16,13 +17,15 @@ struct LetterIndexes: Sendable {
     private let albumArtists = kept("SELECT letter FROM catalog_artist WHERE albums > 0 ORDER BY sort_key")
     private let composers = kept("SELECT letter FROM catalog_artist WHERE composed > 0 ORDER BY sort_key")
 
-    func index(of list: LetterIndex.List, songs: SortedSongs, on connection: Connection) throws -> LetterIndex {
+    func index(of list: LetterIndex.List, tables: SearchTables, on connection: Connection) throws -> LetterIndex {
         switch list {
         case .albumsByTitle: try albumsByTitle.value(on: connection)
         case .albumsByArtist: try albumsByArtist.value(on: connection)
         case .albumArtists: try albumArtists.value(on: connection)
         case .composers: try composers.value(on: connection)
-        case .songs(let tag): try songs.list(in: SongOrder(.tag(tag), isFolded: true), on: connection).letters
+        case .songs(let tag):
+            try tables.songs.value(on: connection).columns(on: connection)
+                .sorted(by: SongOrder(.tag(tag), isFolded: true)).letters
         }
     }
 

@@ -34,6 +34,8 @@ struct AlbumOrder: Sendable {
         positions = Dictionary(zip(albums, 0...)) { first, _ in first }
     }
 
+    func position(of album: AlbumRowID) -> Int? { positions[album] }
+
     fileprivate func sorted(_ candidates: Candidates) -> [Candidate] {
         candidates.compactMap { album, places in positions[album].map { (position: $0, places: places) } }
             .sorted { $0.position < $1.position }.map { Candidate(album: albums[$0.position], places: $0.places) }

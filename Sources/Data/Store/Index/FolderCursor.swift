@@ -6,9 +6,11 @@ struct FolderCursor: Cursor {
     private var keys: (start: [UInt8], end: [UInt8])?
     /// Nil for a recursive listing, which begins with the folder itself unless that is the root.
     private var parent: Int?
+    private var names: SongNames?
 
-    /// `uri` may name a song.
-    init(_ uri: SongURI, isRecursive: Bool, on connection: Connection) throws {
+    /// `uri` may name a song. With `tables`, the batches may get only the names of songs.
+    init(_ uri: SongURI, isRecursive: Bool, namesIn tables: SearchTables? = nil, on connection: Connection) throws {
+        names = try tables.map { try SongNames(in: $0, on: connection) }
         if let folder = try connection.folder(uri), folder.isListed {
             keys = (folder.key.bytes, folder.key.start(of: isRecursive ? .end : .folders))
             parent = isRecursive ? nil : folder.id
@@ -23,9 +25,10 @@ struct FolderCursor: Cursor {
     mutating func fill(_ batch: inout some Batch, toSize size: Int, on connection: Connection) throws {
         if let song = song.take() { batch.add(.song(song)) }
         guard let (start, end) = keys.take() else { return }
+        let nameReader = try names?.reader(on: connection)
         var reader = SongReader(connection)
         var albums = 0
-        try connection.visitRows(parent == nil ? Self.tree : Self.children, start, end, parent) { row in
+        func add(_ row: Row) throws -> Bool {
             guard batch.size < size, albums < Self.maximumAlbums else {
                 keys = (row.bytes(3), end)
                 return false
@@ -35,23 +38,34 @@ struct FolderCursor: Cursor {
             case -1: batch.add(.folder(row.uri(1), modified: row.timestamp(2)))
             case let album:
                 albums += 1
-                try reader.forEachSong(in: Candidate(album: album), matching: nil) { batch.add(.song($1)) }
+                if let nameReader {
+                    nameReader.forEachName(in: Candidate(album: album)) { batch.add(name: $0) }
+                } else {
+                    try reader.forEachSong(in: Candidate(album: album), matching: nil) { batch.add(.song($1)) }
+                }
             }
             return true
         }
+        guard let parent else { return try connection.visitRows(Self.tree, start, end, goesOn: add) }
+        // Subfolders come last, so they need not be merged with the rest.
+        try connection.visitRows(Self.files, start, end, goesOn: add)
+        if keys == nil { try connection.visitRows(Self.subfolders, parent, start, goesOn: add) }
     }
 
     private static let tree: StaticString = """
-        SELECT id, NULL, ?3, sort_key FROM album WHERE sort_key >= ?1 AND sort_key < ?2
+        SELECT id, NULL, NULL, sort_key FROM album WHERE sort_key >= ?1 AND sort_key < ?2
         UNION ALL SELECT 0, path, modified, sort_key FROM playlist_file WHERE sort_key >= ?1 AND sort_key < ?2
         UNION ALL SELECT -1, path, modified, sort_key FROM folder
             WHERE sort_key >= ?1 AND sort_key < ?2 AND +is_listed AND path <> ''
         ORDER BY sort_key
         """
-    private static let children: StaticString = """
+    private static let files: StaticString = """
         SELECT id, NULL, NULL, sort_key FROM album WHERE sort_key >= ?1 AND sort_key < ?2
         UNION ALL SELECT 0, path, modified, sort_key FROM playlist_file WHERE sort_key >= ?1 AND sort_key < ?2
-        UNION ALL SELECT -1, path, modified, sort_key FROM folder WHERE parent = ?3 AND sort_key >= ?1 AND is_listed
+        ORDER BY sort_key
+        """
+    private static let subfolders: StaticString = """
+        SELECT -1, path, modified, sort_key FROM folder WHERE parent = ? AND sort_key >= ? AND is_listed
         ORDER BY sort_key
         """
 }

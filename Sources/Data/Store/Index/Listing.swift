@@ -6,6 +6,12 @@ public protocol Batch: Sendable {
     /// In bytes.
     var size: Int { get }
     mutating func add(_ entry: LibraryEntry)
+    /// For a song in a listing of names.
+    mutating func add(name: Span<UInt8>)
+}
+
+extension Batch {
+    public mutating func add(name: Span<UInt8>) { add(.song(Song(uri: SongURI(Text(name))))) }
 }
 
 /// A result that is fetched batch by batch, so that no statement stays open while a client reads slowly.
@@ -59,24 +65,34 @@ public struct Listing: Sendable {
         }
     }
 
-    public func allEntries() async throws -> [LibraryEntry] {
-        let work = Work(self, batch: Entries())
-        while try await !readers.read({ try work.fill(toSize: .max, on: $0) }) {}
-        return work.state.withLock { $0.batch.all }
-    }
+    public func allEntries() async throws -> [LibraryEntry] { try await fill(AllEntries()).entries }
 
-    public func allSongs() async throws -> [Song] {
-        try await Entries(all: allEntries()).songs
+    public func allSongs() async throws -> [Song] { try await allQueueEntries().map(\.song) }
+
+    /// The songs, as entries for a queue.
+    public func allQueueEntries() async throws -> [QueueEntry] { try await fill(AllSongs()).entries }
+
+    private func fill<Content: Batch>(_ empty: Content) async throws -> Content {
+        let work = Work(self, batch: empty)
+        while try await !readers.read({ try work.fill(toSize: .max, on: $0) }) {}
+        return work.state.withLock { $0.batch }
     }
 }
 
 /// A batch that is never full.
-private struct Entries: Batch {
-    var all: [LibraryEntry] = []
+private struct AllEntries: Batch {
+    var entries: [LibraryEntry] = []
     var size: Int { 0 }
-    var songs: [Song] { all.compactMap { if case .song(let song) = $0 { song } else { nil } } }
 
-    mutating func add(_ entry: LibraryEntry) { all.append(entry) }
+    mutating func add(_ entry: LibraryEntry) { entries.append(entry) }
+}
+
+/// The same, which keeps only songs.
+private struct AllSongs: Batch {
+    var entries: [QueueEntry] = []
+    var size: Int { 0 }
+
+    mutating func add(_ entry: LibraryEntry) { if case .song(let song) = entry { entries.append(QueueEntry(song)) } }
 }
 
 /// Where a listing stands between two transactions.
@@ -91,8 +107,8 @@ extension Cursor {
 
     /// All that is left, within one transaction.
     consuming func allSongs(on connection: Connection) throws -> [Song] {
-        var entries = Entries()
-        while !isAtEnd { try fill(&entries, toSize: .max, on: connection) }
-        return entries.songs
+        var songs = AllSongs()
+        while !isAtEnd { try fill(&songs, toSize: .max, on: connection) }
+        return songs.entries.map(\.song)
     }
 }

@@ -20,6 +20,10 @@ struct SongReader {
         return try connection.integer("SELECT id FROM song WHERE folder = ? AND name = ?", folder?.id, uri.name)
     }
 
+    func isFolder(_ uri: SongURI) throws -> Bool {
+        try connection.integer("SELECT id FROM folder WHERE path = ?", uri) != nil
+    }
+
     mutating func song(_ uri: SongURI) throws -> Song? { try id(of: uri).flatMap { try song(withID: $0) } }
 
     mutating func song(_ id: SongID) throws -> Song? {

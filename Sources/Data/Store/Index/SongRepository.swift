@@ -18,15 +18,9 @@ public actor SongRepository {
     private let costlySearchers: ReaderPool
     let readers: ReaderPool
     private let origin: Text
-    let albumOrder = Derived { try AlbumOrder(on: $0) }
-    let sorted: SortedSongs
-    let allIDs = Derived { connection in
-        try connection.rows("SELECT song_id FROM song WHERE song_id NOT NULL AND id >= 0") {
-            SongID(rawValue: $0.integer(0))
-        }
-    }
+    let tables = SearchTables()
     nonisolated let corrector = Corrector()
-    private let grandTally = Derived { try $0.tally(.everything, by: []) }
+    private let grandTally = Derived { try $0.grandTally() }
     private let totals = Derived { try $0.totals() }
     /// Since the text indexes were last merged.
     var albumsWritten = 0
@@ -42,7 +36,6 @@ public actor SongRepository {
     /// Each write waits until `userData` is synced, so that no power cut leaves the index ahead of it.
     public init(at path: FilePath, origin: Text, following userData: UserData? = nil) throws {
         self.origin = origin
-        sorted = SortedSongs(albumOrder: albumOrder)
         let connection = try Connection(path, isDisposable: true)
         do {
             try Self.prepare(connection, origin: origin)
@@ -87,14 +80,12 @@ public actor SongRepository {
         filter.cost > 32 ? costlySearchers : searchers
     }
 
-    public nonisolated func songs(matching query: SongQuery) -> Listing {
-        Listing(readers: searchers(for: query.filter)) { [albumOrder, corrector, sorted] connection in
-            if let rows = try sorted.page(for: query, on: connection) {
-                return try SearchCursor(rows: rows, on: connection)
-            }
+    /// `wantsOnlyNames` is for a batch that takes nothing of a song but its name.
+    public nonisolated func songs(matching query: SongQuery, wantsOnlyNames: Bool = false) -> Listing {
+        Listing(readers: searchers(for: query.filter)) { [corrector, tables] connection in
             var query = query
             query.filter = try corrector.corrected(query.filter, on: connection)
-            return try SearchCursor(query, order: albumOrder, on: connection)
+            return try SearchCursor(query, wantsOnlyNames: wantsOnlyNames, in: tables, on: connection)
         }
     }
 
@@ -103,10 +94,22 @@ public actor SongRepository {
         Listing(readers: readers) { try FolderCursor(uri, isRecursive: isRecursive, on: $0) }
     }
 
+    /// As a recursive `entries`, for a batch that takes nothing of a song but its name.
+    public nonisolated func names(under uri: SongURI) -> Listing {
+        Listing(readers: uri.isRoot ? searchers : readers) { [tables] in
+            try FolderCursor(uri, isRecursive: true, namesIn: uri.isRoot ? tables : nil, on: $0)
+        }
+    }
+
     public nonisolated func song(_ uri: SongURI) async throws -> Song? { try await readers.read { try $0.song(uri) } }
 
     public nonisolated func songs(_ uris: [SongURI]) async throws -> [Song?] {
         try await lookUp(uris) { try $0.song($1) }
+    }
+
+    /// Nil also for a song whose path is that of a folder too, as with a cue sheet inside it.
+    public nonisolated func songsThatAreNoFolders(_ uris: [SongURI]) async throws -> [Song?] {
+        try await lookUp(uris) { reader, uri in try reader.isFolder(uri) ? nil : reader.song(uri) }
     }
 
     public nonisolated func contains(_ uris: [SongURI]) async throws -> [Bool] {
@@ -153,10 +156,14 @@ public actor SongRepository {
         }
     }
 
-    public nonisolated func tally(_ filter: Filter, by tags: [Tag] = []) async throws -> Tally {
-        try await searchers(for: filter).read { [corrector, grandTally] in
-            if filter.isEverything, tags.isEmpty { return try grandTally.value(on: $0) }
-            return try $0.tally(corrector.corrected(filter, on: $0), by: tags)
+    /// `tags` runs from the outermost group to the innermost.
+    public nonisolated func tally(_ filter: Filter, by tags: [Tag] = [], withPlayTime: Bool = true) async throws
+        -> Tally
+    {
+        try await searchers(for: filter).read { [corrector, grandTally, tables] connection in
+            if filter.isEverything, tags.isEmpty { return try grandTally.value(on: connection) }
+            let planner = try SearchPlanner(corrector.corrected(filter, on: connection), on: connection)
+            return try planner.tally(by: tags, withPlayTime: withPlayTime, in: tables)
         }
     }
 
@@ -170,13 +177,25 @@ public actor SongRepository {
 }
 
 extension Connection {
+    fileprivate func grandTally() throws -> Tally {
+        var songs = 0
+        var microseconds = 0
+        var summary = Song.blank
+        try forEachRow("SELECT songs, summary FROM album") { row in
+            try row.withBytes(1) { try summary.load(packed: $0) }
+            songs &+= row.integer(0)
+            microseconds &+= Int(summary.microseconds ?? 0)
+        }
+        return Tally(songs: songs, microseconds: microseconds)
+    }
+
+    /// Every client asks for these, so their columns are not kept: that would cost memory at rest.
     fileprivate func totals() throws -> LibraryStatistics {
-        let artists = try tally(.everything, by: [.artist])
-        let albums = try tally(.everything, by: [.album])
-        func named(_ tally: Tally) -> Int { tally.groups.count { !tally.value(of: $0).isEmpty } }
+        let columns = try SongTable(order: AlbumOrder(on: self), on: self).columns(on: self)
+        func named(_ tag: Tag) throws -> Int { try columns.text(.tag(tag)).values.count - 1 }
+        let total = try grandTally().total
         return LibraryStatistics(
-            artists: named(artists), albums: named(albums), songs: artists.total.songs, playTime: artists.total.playTime
-        )
+            artists: try named(.artist), albums: try named(.album), songs: total.songs, playTime: total.playTime)
     }
 }
 

@@ -5,6 +5,8 @@ struct Places: OptionSet, Sendable {
     let rawValue: UInt64
 
     static let all = Places(rawValue: .max)
+    /// In an album of at most so many songs, each has a bit of its own.
+    static let distinctCount = UInt64.bitWidth
 
     init(rawValue: UInt64) { self.rawValue = rawValue }
     /// A song's id will do for its place.
@@ -18,6 +20,8 @@ struct Places: OptionSet, Sendable {
 struct Candidate: Sendable {
     let album: AlbumRowID
     var places = Places.all
+    /// Whether the songs at these places are just those that were looked for.
+    var isExact = false
 }
 
 typealias Candidates = [AlbumRowID: Places]

@@ -1,23 +1,17 @@
 import Matching
 import Model
-import Synchronization
 
 /// Works out what was meant when a search for words finds nothing as it was typed.
 ///
-/// That takes the library's vocabulary, which is read when it is first needed after a change of the songs, and let go
-/// when it has not been needed for a while. So it costs a scan nothing, and no memory at rest.
+/// That takes the library's vocabulary, which is read when it is first needed.
 final class Corrector: Sendable {
-    private static let idleTime = Duration.seconds(300)
-
     /// A vocabulary, and the rows of the songs that it has numbered.
     private struct Words {
-        let generation: Int
         let vocabulary: Vocabulary
         private var albums: [AlbumRowID] = []
         private var songCounts = RunningTotals()
 
         init(on connection: Connection) throws {
-            generation = try connection.generation
             var builder = Vocabulary.Builder()
             var albums: [AlbumRowID] = []
             var songCounts = RunningTotals()
@@ -41,10 +35,7 @@ final class Corrector: Sendable {
         }
     }
 
-    private let kept = Mutex<Words?>(nil)
-    private let release = Mutex<Task<Void, any Error>?>(nil)
-
-    deinit { release.withLock { $0?.cancel() } }
+    private let words = Expiring { try Words(on: $0) }
 
     /// The filter with what was meant in place of its widened terms, if together they match no song of the library.
     func corrected(_ filter: Filter, on connection: Connection) throws -> Filter {
@@ -58,34 +49,12 @@ final class Corrector: Sendable {
         guard let typed = TypedText(terms.compactMap(\.widenedText).joined(by: " ")),
             try !connection.hasSong(matching: terms)
         else { return nil }
-        let words = try words(on: connection)
+        let words = try words.value(on: connection)
         var reader = SongReader(connection)
         // Whoever joins terms with AND wants each of them.
         return try Correction(of: typed, mayLeaveOutWords: terms.count == 1).text(in: words.vocabulary) {
             try reader.song(withID: words.row(ofSong: $0))
         }
-    }
-
-    /// Readers that come meanwhile wait at the lock, rather than each making a vocabulary.
-    private func words(on connection: Connection) throws -> Words {
-        defer { postponeRelease() }
-        let generation = try connection.generation
-        return try kept.withLock { kept in
-            if let kept, kept.generation == generation { return kept }
-            kept = nil
-            let new = try Words(on: connection)
-            kept = new
-            return new
-        }
-    }
-
-    private func postponeRelease() {
-        let later = Task { [weak self] in
-            try await Task.sleep(for: Self.idleTime)
-            // If the lock is taken, the vocabulary is in use again.
-            _ = self?.kept.withLockIfAvailable { $0 = nil }
-        }
-        release.withLock { exchange(&$0, with: later) }?.cancel()
     }
 }
 

@@ -36,8 +36,10 @@ struct SearchCursor: Cursor {
     private var lastFetch = ContinuousClock.now
     private var window = Range<Int>.everything
     private var position = 0
+    private var names: SongNames?
 
-    init(_ query: SongQuery, order albumOrder: Derived<AlbumOrder>, on connection: Connection) throws {
+    /// With `wantsOnlyNames`, the batches may get only the names of songs.
+    init(_ query: SongQuery, wantsOnlyNames: Bool = false, in tables: SearchTables, on connection: Connection) throws {
         let planner = try SearchPlanner(query.filter, on: connection)
         matcher = planner.matcher
         generation = try connection.generation
@@ -49,35 +51,61 @@ struct SearchCursor: Cursor {
             songs = found[window: query.window]
             return
         }
-        guard let order = query.order else {
-            let ranking = try planner.ranking(in: albumOrder, count: query.window.upperBound)
-            let first = try ranking.namedSongs.compactMap { row in
-                try reader.song(withID: row).map { Bookmark($0, id: row) }
-            }
+        if let order = query.order {
+            songs = try Self.bookmarks(in: query.window, by: order, of: planner, in: tables)[...]
+            reservation = try MemoryReservation(bytes: songs.count * MemoryLayout<Bookmark>.stride)
+        } else if planner.words != nil {
+            let ranking = try planner.ranking(in: tables, count: query.window.upperBound)
+            let first = try Self.bookmarks(of: ranking.namedSongs, on: connection)
             named = Set(first.map(\.hash))
             songs = first[window: query.window]
             albums = ranking.albums[...]
             window = max(0, query.window.lowerBound - first.count)..<max(0, query.window.upperBound - first.count)
-            return
+        } else {
+            window = query.window
+            let scope = try planner.scope(for: .listing, in: tables)
+            guard case .many(let matches, let table) = scope else {
+                albums = try planner.candidates(in: scope, tables)[...]
+                return
+            }
+            let wanted = table.candidates(holding: matches, in: window)
+            albums = wanted.albums[...]
+            position = wanted.skipped
+            if wantsOnlyNames, window.count >= matches.count, matches.isMuch(of: table) {
+                names = try SongNames(in: tables, on: connection)
+            }
         }
+    }
+
+    private static func bookmarks(
+        in window: Range<Int>, by order: SongOrder, of planner: SearchPlanner, in tables: SearchTables
+    ) throws -> [Bookmark] {
+        let connection = planner.connection
+        let scope = try planner.scope(for: .listing, in: tables)
+        if case .many(let matches, let table) = scope, matches.isMuch(of: table) {
+            let positions = try table.columns(on: connection).sorted(by: order).positions(of: matches, in: window)
+            return try bookmarks(of: positions.map(table.row), on: connection)
+        }
+        var reader = SongReader(connection)
         var keys = [SongOrder.Key]()
         var found = [Bookmark]()
-        for candidate in try planner.candidates(in: albumOrder) {
-            try reader.forEachSong(in: candidate, matching: matcher) {
+        for candidate in try planner.candidates(in: scope, tables) {
+            try reader.forEachSong(in: candidate, matching: planner.matcher) {
                 keys.append(order.key(of: $1))
                 found.append(Bookmark($1, id: $0))
             }
         }
-        songs = order.indicesInOrder(of: keys)[window: query.window].map { found[$0] }[...]
-        reservation = try MemoryReservation(bytes: songs.count * MemoryLayout<Bookmark>.stride)
+        return order.indicesInOrder(of: keys)[window: window].map { found[$0] }
     }
 
-    /// Lists these songs.
-    init(rows: ArraySlice<Int>, on connection: Connection) throws {
-        matcher = try SongMatcher(.everything)
-        generation = try connection.generation
+    /// The songs are read in the order of their rows, so that each pack is unpacked once.
+    private static func bookmarks(of rows: [Int], on connection: Connection) throws -> [Bookmark] {
         var reader = SongReader(connection)
-        songs = try rows.compactMap { row in try reader.song(withID: row).map { Bookmark($0, id: row) } }[...]
+        var marks = [Bookmark?](repeating: nil, count: rows.count)
+        for index in rows.indices.sorted(by: { rows[$0] < rows[$1] }) {
+            marks[index] = try reader.song(withID: rows[index]).map { Bookmark($0, id: rows[index]) }
+        }
+        return marks.compactMap(\.self)
     }
 
     var isAtEnd: Bool { songs.isEmpty && (albums.isEmpty || position >= window.upperBound) }
@@ -88,6 +116,7 @@ struct SearchCursor: Cursor {
         // A song's place in its album holds only until that is written again.
         let matcher = matcher
         let arePlacesValid = try connection.generation == generation
+        let nameReader = try names?.reader(on: connection)
         var reader = SongReader(connection)
         for _ in 0..<Self.maximumAlbums {
             if isAtEnd || batch.size >= size { return }
@@ -97,25 +126,21 @@ struct SearchCursor: Cursor {
                     song = try mark.find(with: &reader)
                 }
                 if let song, try matcher.matches(song) { batch.add(.song(song)) }
-            } else if let next = albums.popFirst(), try !skip(next.album, on: connection) {
-                try reader.forEachSong(in: arePlacesValid ? next : Candidate(album: next.album), matching: matcher) {
+            } else if let next = albums.popFirst() {
+                let candidate = arePlacesValid ? next : Candidate(album: next.album)
+                if let nameReader, candidate.isExact {
+                    nameReader.forEachName(in: candidate) { name in
+                        if window.contains(position) { batch.add(name: name) }
+                        position += 1
+                    }
+                    continue
+                }
+                try reader.forEachSong(in: candidate, matching: candidate.isExact ? nil : matcher) {
                     if !named.isEmpty, named.contains(Bookmark($1, id: $0).hash) { return }
                     if window.contains(position) { batch.add(.song($1)) }
                     position += 1
                 }
             }
         }
-    }
-
-    /// Passes an album that lies before the window, if its summary tells how many of its songs match.
-    private mutating func skip(_ album: AlbumRowID, on connection: Connection) throws -> Bool {
-        guard position < window.lowerBound, let tags = matcher.decidingTags, tags != .all else { return false }
-        var count: Int?
-        try connection.forEachRow("SELECT varying, songs, summary FROM album WHERE id = ?", album) { row in
-            if tags.isDisjoint(with: row.tags(0)) { count = try matcher.matches(row.song(2)) ? row.integer(1) : 0 }
-        }
-        guard let count, (0...window.lowerBound - position).contains(count) else { return false }
-        position += count
-        return true
     }
 }

@@ -10,8 +10,8 @@ struct SearchPlanner {
     /// More are found sooner by testing every song.
     private static let mostListedSongs = 20_000
 
-    private let connection: Connection
-    private let filter: Filter
+    let connection: Connection
+    let filter: Filter
     let matcher: SongMatcher
     let members: MemberRows
 
@@ -27,35 +27,29 @@ struct SearchPlanner {
         }
     }
 
-    /// Nil if any album can hold a match.
-    func candidates() throws -> Candidates? { try candidates(forAll: filter.conjuncts) }
+    /// Nil if any album can hold a match. An index that would name more than `limit` albums is passed over.
+    func candidates(givingUpBeyond limit: Int = .max) throws -> Candidates? {
+        try candidates(forAll: filter.conjuncts, limit: limit)
+    }
 
-    private func candidates(forAll parts: [Filter]) throws -> Candidates? {
+    private func candidates(forAll parts: [Filter], limit: Int) throws -> Candidates? {
         var result: Candidates?
-        for part in parts.sorted(by: { $0.lookUpCost < $1.lookUpCost }) {
+        for part in parts.filter(\.isOneValue) + parts.filter({ !$0.isOneValue }) {
             try matcher.checkTime()
-            // Going through all albums takes as long as testing the songs of a thousand.
-            if part.lookUpCost == .allAlbums, result?.count ?? .max < 1000 { break }
-            guard let albums = try candidates(for: part) else { continue }
+            guard let albums = try candidates(for: part, limit: limit) else { continue }
             result = result?.intersection(albums) ?? albums
             if result?.count ?? .max <= Self.fewAlbums { break }
         }
         return result
     }
 
-    /// In library order.
-    func candidates(in order: Derived<AlbumOrder>) throws -> [Candidate] {
-        guard let candidates = try candidates() else {
-            return try order.value(on: connection).albums.map { Candidate(album: $0) }
-        }
-        return try order.sorted(candidates, on: connection)
-    }
+    /// The words of the widened terms, by which the matches are ranked.
+    var words: WordQuery? { WordQuery(filter.wordQueries.joined(by: " ")) }
 
-    /// By the words of the widened terms, or else in library order. Beyond its first `count` songs it may be incomplete.
-    func ranking(in order: Derived<AlbumOrder>, count: Int = .max) throws -> Ranking {
-        guard let words = WordQuery(filter.wordQueries.joined(by: " ")) else {
-            return Ranking(albums: try candidates(in: order))
-        }
+    /// By those words, or else in library order. Beyond its first `count` songs it may be incomplete.
+    func ranking(in tables: SearchTables, count: Int = .max) throws -> Ranking {
+        guard let words else { return Ranking(albums: try candidates(in: scope(for: .listing, in: tables), tables)) }
+        let order = tables.albumOrder
         var ranker = Ranker(words, on: connection)
         if filter.conjuncts.count == 1, let term = filter.conjuncts[0].widenedText {
             try ranker.addMatches(of: term, count: count, order: order, on: connection)
@@ -70,7 +64,7 @@ struct SearchPlanner {
         return try ranker.finish(order: order, on: connection)
     }
 
-    private func candidates(for part: Filter) throws -> Candidates? {
+    private func candidates(for part: Filter, limit: Int) throws -> Candidates? {
         switch part {
         case .base(let uri) where !uri.isRoot:
             guard let folder = try connection.folder(uri) else { return try song(uri) }
@@ -82,28 +76,26 @@ struct SearchPlanner {
         case .member(let item):
             return members.rows[item, default: []].reduce(into: [:]) { $0.add(song: $1) }
         case .text(let condition) where !condition.isNegated && condition.comparison != .regex:
-            return try candidates(for: condition)
+            return try candidates(for: condition, limit: limit)
         case .all:
-            return try candidates(forAll: part.conjuncts)
+            return try candidates(forAll: part.conjuncts, limit: limit)
         case .any(let alternatives):
             var union = Candidates()
             for alternative in alternatives {
-                guard let found = try candidates(for: alternative) else { return nil }
+                guard let found = try candidates(for: alternative, limit: limit) else { return nil }
                 union.merge(found) { $0.union($1) }
             }
             return union
-        case .among(let songs) where songs.count <= Self.mostListedSongs:
+        case .among(let songs) where songs.count <= min(limit, Self.mostListedSongs):
             return try connection.candidates(among: songs)
         case .number(.added, let dates):
             return try connection.candidates(addedSince: dates.lowerBound)
-        case .number(let number, _) where number.tags != nil:
-            return try connection.candidates(bySummariesMatching: SongMatcher(part))
         default:
             return nil
         }
     }
 
-    private func candidates(for condition: TextCondition) throws -> Candidates? {
+    private func candidates(for condition: TextCondition, limit: Int) throws -> Candidates? {
         let needle = Folding.searchable(condition.value.bytes.span)
         if needle.isEmpty { return nil }
         let tags: [Tag]
@@ -115,10 +107,14 @@ struct SearchPlanner {
         case .anyTag: tags = Tag.allCases
         }
         let index = TextIndex(connection)
-        if condition.comparison == .equals { return Candidates(all: try index.albums(withValues: [needle], in: tags)) }
+        if condition.comparison == .equals {
+            let albums = try index.albums(withValues: [needle], in: tags, atMost: min(limit, .max - 1) + 1)
+            return albums.count <= limit ? Candidates(all: albums) : nil
+        }
         // An album must have what the other terms want too, and the trigrams tell that far sooner than its lines.
         let runs = condition.runs + filter.conjuncts.prefix(TextIndex.mostTrigrams).flatMap(\.requiredRuns)
-        return try index.songs(containing: needle, in: TagSet(tags: tags), or: condition.words, among: runs)
+        return try index.songs(
+            containing: needle, in: TagSet(tags: tags), or: condition.words, among: runs, limit: limit)
     }
 
     private func song(_ uri: SongURI) throws -> Candidates {
@@ -148,13 +144,8 @@ extension Filter {
 
     fileprivate var isBase: Bool { if case .base = self { true } else { false } }
 
-    fileprivate enum LookUpCost: Comparable { case oneValue, someAlbums, allAlbums }
-
-    fileprivate var lookUpCost: LookUpCost {
-        switch self {
-        case .text(let condition) where condition.comparison == .equals: .oneValue
-        case .number: .allAlbums
-        default: .someAlbums
-        }
+    /// Such a condition is the quickest to look up.
+    fileprivate var isOneValue: Bool {
+        if case .text(let condition) = self { condition.comparison == .equals } else { false }
     }
 }

@@ -6,29 +6,22 @@ extension SongRepository {
     public nonisolated func songs(matching filter: Filter, orderedBy orders: [SongOrder], limit: Int?) async throws
         -> [Song]
     {
-        try await searchers(for: filter).read { [albumOrder, allIDs] connection in
+        try await searchers(for: filter).read { [tables] connection in
             let planner = try SearchPlanner(filter, on: connection)
             var best = BestSongs(by: orders, limit: limit)
             var reader = SongReader(connection)
-            var leading: Candidates?
-            if let limit, let order = orders.first, order.number(of: SongID(rawValue: 1)) != nil {
-                let ids = try filter.listedSongs.map(Array.init) ?? allIDs.value(on: connection)
-                leading = try connection.candidates(forFirst: limit, of: ids, by: order, matching: planner.matcher)
+            var scope = try planner.scope(for: .listing, in: tables)
+            if let limit, let order = orders.first, case .many(let matches, let table) = scope,
+                order.goesByID || matches.isMuch(of: table)
+            {
+                scope = .many(try table.columns(on: connection).leading(limit, of: matches, by: order), in: table)
             }
-            let candidates =
-                try leading.map { try albumOrder.sorted($0, on: connection) } ?? planner.candidates(in: albumOrder)
+            let candidates = try planner.candidates(in: scope, tables)
             for candidate in candidates where !best.isFinal {
                 try reader.forEachSong(in: candidate, matching: planner.matcher) { _, song in best.add(song) }
             }
             return best.result()
         }
-    }
-}
-
-extension Filter {
-    /// The smallest set that all matching songs must be in.
-    fileprivate var listedSongs: Set<SongID>? {
-        conjuncts.compactMap { if case .among(let songs) = $0 { songs } else { nil } }.min { $0.count < $1.count }
     }
 }
 

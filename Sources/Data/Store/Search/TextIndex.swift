@@ -12,7 +12,7 @@ struct TextIndex {
     init(_ connection: Connection) { self.connection = connection }
 
     /// Those that may have one of these folded values in one of these tags, whatever its spaces and punctuation.
-    func albums(withValues values: [[UInt8]], in tags: [Tag]) throws -> [AlbumRowID] {
+    func albums(withValues values: [[UInt8]], in tags: [Tag], atMost limit: Int = .max) throws -> [AlbumRowID] {
         var tokens: [UInt8] = []
         for value in values {
             for tag in tags {
@@ -20,7 +20,8 @@ struct TextIndex {
                 AlbumDocument.appendToken(for: tag, folded: value, to: &tokens)
             }
         }
-        return try connection.integers("SELECT rowid FROM album_values WHERE album_values MATCH ?", Text(bytes: tokens))
+        return try connection.integers(
+            "SELECT rowid FROM album_values WHERE album_values MATCH ? LIMIT ?", Text(bytes: tokens), limit)
     }
 
     /// Visits each album in which all these runs of letters and digits may occur, until `goesOn` returns false.
@@ -47,19 +48,22 @@ struct TextIndex {
     }
 
     /// The songs with this folded text in one of these tags, or with all of `words`. Albums that lack one of `runs` may
-    /// be left out.
-    func songs(containing needle: [UInt8], in tags: TagSet, or words: WordQuery?, among runs: [[UInt8]]) throws
-        -> Candidates
-    {
+    /// be left out. Nil if they are in more than `limit` albums, or if many times that would have to be looked at.
+    func songs(
+        containing needle: [UInt8], in tags: TagSet, or words: WordQuery?, among runs: [[UInt8]], limit: Int
+    ) throws -> Candidates? {
+        if limit < .max, runs.allSatisfy({ Self.trigrams(of: $0).isEmpty }) { return nil }
+        var visited = 0
         var found = try songs(withIdentifierContaining: needle, in: tags)
         var matcher = words.map(WordMatcher.init)
         try visitAlbums(containing: runs) { album, lines in
             var places = try lines.places(containing: needle, in: tags)
             try matcher?.forEachFit(in: lines) { place, _ in places.insert(Places(place)) }
             found.add(places, of: album)
-            return true
+            visited += 1
+            return found.count <= limit && visited / 8 <= limit
         }
-        return found
+        return found.count <= limit && visited / 8 <= limit ? found : nil
     }
 
     /// MusicBrainz ids would swamp the trigrams, so they are all looked at.

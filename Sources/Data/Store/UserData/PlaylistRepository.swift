@@ -3,7 +3,7 @@ import Model
 /// The playlists in user.db. Its caller has a thread of its own, so each call simply blocks until it is done.
 public struct PlaylistRepository: Sendable {
     /// What tells whether a playlist and a file are the same.
-    public struct Header: Equatable, Sendable {
+    public struct Header: Hashable, Sendable {
         public var name: Text
         public var modified: Timestamp
         /// The stamp of the file that this playlist is a copy of.
@@ -72,7 +72,7 @@ public struct PlaylistRepository: Sendable {
     }
 
     public func entries(of id: PlaylistID, in range: Range<Int> = .everything) throws -> [Entry] {
-        try database.readBlocking { try $0.playlistEntries(of: id, in: range) }
+        try database.readBlocking { try PlaylistRows(of: id, on: $0).entries(in: range) }
     }
 
     /// Creates the playlist if need be. It gets a new version.
@@ -91,10 +91,7 @@ public struct PlaylistRepository: Sendable {
 
     /// Rewrites entries, by their positions, in a way that leaves them the same songs. So the version stays.
     public func amend(_ entries: [Int: Entry], of header: Header, owner: UserID) throws {
-        try database.writeBlocking { connection in
-            let writer = try PlaylistWriter(header, owner: owner, on: connection)
-            for (position, entry) in entries { try writer.store([entry], in: position..<position + 1) }
-        }
+        try database.writeBlocking { try PlaylistWriter(header, owner: owner, on: $0).rows.replace(entries) }
     }
 
     /// The songs that a playlist file would mean by these paths.
@@ -138,23 +135,6 @@ extension Connection {
         try rows("SELECT * FROM playlist WHERE owner = ? AND name = ?", owner, name, map: playlistRecord).first
     }
 
-    func playlistEntries(of id: PlaylistID, in range: Range<Int> = .everything) throws -> [PlaylistRepository.Entry] {
-        try rows(
-            """
-            SELECT location, name, entry.length, song, uri, planned_location
-            FROM playlist_entry AS entry LEFT JOIN song ON id = song AND state = 0
-            WHERE playlist = ? AND position >= ? AND position < ? ORDER BY position
-            """, id, range.lowerBound, range.upperBound
-        ) { row in
-            var entry = PlaylistRepository.Entry(
-                location: row.text(0), name: row.isNull(1) ? nil : row.text(1), length: row.duration(2))
-            entry.song = row.optionalInteger(3).map(SongID.init)
-            entry.uri = row.isNull(4) ? nil : row.uri(4)
-            entry.plannedLocation = row.isNull(5) ? nil : row.text(5)
-            return entry
-        }
-    }
-
     /// A file knows nothing of the update that is under way, so the song that has just left a path comes first.
     func songID(writtenAs uri: SongURI) throws -> SongID? {
         let id = try integer(
@@ -178,8 +158,8 @@ extension Connection {
         playlist.created = row.timestamp(5)
         playlist.modified = row.timestamp(6)
         playlist.version = row.integer(7)
-        playlist.count =
-            try integer("SELECT max(position) + 1 FROM playlist_entry WHERE playlist = ?", playlist.id) ?? 0
+        playlist.count = row.integer(9)
+        guard (0...Int(UInt32.max)).contains(playlist.count) else { throw MalformedRecord() }
         return PlaylistRepository.Record(
             playlist: playlist,
             header: .init(name: playlist.name, modified: playlist.modified, fileStamp: row.optionalInteger(8)))

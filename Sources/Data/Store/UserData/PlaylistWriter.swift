@@ -21,15 +21,19 @@ struct PlaylistWriter {
         id = PlaylistID(
             rawValue: try connection.next(.playlist, above: connection.integer("SELECT max(id) FROM playlist")))
         try connection.run(
-            "INSERT INTO playlist VALUES (?1, ?2, ?3, '', 0, ?4, ?4, ?5, ?6)", id, owner, header.name, header.modified,
+            "INSERT INTO playlist VALUES (?1, ?2, ?3, '', 0, ?4, ?4, ?5, ?6, 0)", id, owner, header.name,
+            header.modified,
             connection.next(.playlistVersion), header.fileStamp)
     }
+
+    var rows: PlaylistRows { get throws { try PlaylistRows(of: id, on: connection) } }
 
     func raiseVersion() throws {
         try connection.run("UPDATE playlist SET version = ? WHERE id = ?", connection.next(.playlistVersion), id)
     }
 
     func apply(_ splice: PlaylistRepository.Splice) throws {
+        var rows = try rows
         switch splice {
         case .replace(let range, var entries):
             for (index, entry) in entries.enumerated() {
@@ -37,20 +41,19 @@ struct PlaylistWriter {
                 // The song may have moved since the client looked it up.
                 entries[index].song = try connection.songID(at: uri) ?? connection.songID(formerlyNamed: uri)
             }
-            let tail = try connection.playlistEntries(of: id, in: range.upperBound..<Int.max)
-            try store(entries + tail, in: range.lowerBound..<Int.max)
+            try rows.remove(range)
+            try rows.insert(entries, at: range.lowerBound)
         case .move(let range, let destination):
-            let start = min(range.lowerBound, destination)
-            let span = start..<max(range.upperBound, destination + range.count)
-            var entries = try connection.playlistEntries(of: id, in: span)
-            entries.move(range.lowerBound - start..<range.upperBound - start, to: destination - start)
-            try store(entries, in: span)
+            let entries = try rows.entries(in: range)
+            try rows.remove(range)
+            try rows.insert(entries, at: destination)
         }
     }
 
     /// Takes the lines of a file. Those that were there before keep their songs, whatever has their paths by now.
     func replaceAll(with lines: [Entry]) throws {
-        let old = try connection.playlistEntries(of: id)
+        var rows = try rows
+        let old = try rows.entries()
         var entries = lines
         // A rewrite that follows a move can reach the file and miss its copy. Its new names must not be taken for old.
         if old.map({ $0.plannedLocation ?? $0.location }) == lines.map(\.location) {
@@ -63,18 +66,7 @@ struct PlaylistWriter {
             }
             if old.map(\.location) != lines.map(\.location) { try raiseVersion() }
         }
-        try store(entries, in: .everything)
-    }
-
-    /// Unless `range` is open-ended, there must be as many entries as it holds.
-    func store(_ entries: [Entry], in range: Range<Int>) throws {
-        try connection.run(
-            "DELETE FROM playlist_entry WHERE playlist = ? AND position >= ? AND position < ?", id, range.lowerBound,
-            range.upperBound)
-        for (position, entry) in zip(range, entries) {
-            try connection.run(
-                "INSERT INTO playlist_entry VALUES (?, ?, ?, ?, ?, ?, ?)", id, position, entry.location, entry.name,
-                entry.length, entry.song, entry.plannedLocation)
-        }
+        try rows.remove(.everything)
+        try rows.insert(entries, at: 0)
     }
 }

@@ -140,6 +140,8 @@ public actor QueueRepository {
         switch edit {
         case .move(let range, let destination):
             try insert(start: range.lowerBound, count: range.count, destination: destination)
+        case .shuffle(let range, let seed):
+            try insert(start: range.lowerBound, count: range.count, destination: seed, entries: [])
         case .replace(let range, let entries):
             for offset in stride(from: 0, to: max(entries.count, 1), by: entriesPerRow) {
                 try insert(
@@ -175,7 +177,7 @@ extension QueueEdit {
         }
         let range = Int(start)..<Int(start) + Int(count)
         if let destination = row.optionalInteger(2) {
-            self = .move(range, to: destination)
+            self = row.isNull(3) ? .move(range, to: destination) : .shuffle(range, seed: destination)
         } else if let entries = try? QueueEntry.unpack(row.bytes(3)) {
             self = .replace(range, with: entries)
         } else {
@@ -186,14 +188,9 @@ extension QueueEdit {
     fileprivate static func replayable(_ log: [QueueEdit?]) -> [QueueEdit] {
         var length = 0
         return log.prefix { edit in
-            switch edit {
-            case .replace(let range, let entries) where range.upperBound <= length:
-                length += entries.count - range.count
-                return true
-            case .move(let range, let destination):
-                return range.upperBound <= length && (0...length - range.count).contains(destination)
-            default: return false
-            }
+            guard let edit, edit.fits(length) else { return false }
+            if case .replace(let range, let entries) = edit { length += entries.count - range.count }
+            return true
         }.compactMap(\.self)
     }
 }

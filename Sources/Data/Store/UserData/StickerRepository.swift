@@ -62,13 +62,26 @@ public actor StickerRepository {
 
     init(_ database: Database) { self.database = database }
 
+    /// For each subject, all of its stickers, or the one of that name.
+    public func stickers(of questions: [(subject: Subject, name: Text?)], user: UserID = .owner) async throws
+        -> [[(name: Text, value: Text)]]
+    {
+        try await database.read { connection in
+            // SQLite would otherwise lock the file anew for each statement.
+            try connection.transaction(writes: false) {
+                try questions.map { subject, name in
+                    try connection.key(of: subject).map { try connection.stickers(of: $0, named: name, user: user) }
+                        ?? []
+                }
+            }
+        }
+    }
+
     /// All of the subject's stickers, or the one of that name.
     public func stickers(of subject: Subject, named name: Text? = nil, user: UserID = .owner) async throws
         -> [(name: Text, value: Text)]
     {
-        try await database.read { connection in
-            try connection.key(of: subject).map { try connection.stickers(of: $0, named: name, user: user) } ?? []
-        }
+        try await stickers(of: [(subject, name)], user: user)[0]
     }
 
     public func set(_ name: Text, to value: Text, on subject: Subject, user: UserID = .owner) async throws {

@@ -8,7 +8,7 @@ extension Backup {
     public static func playlistFiles(in path: FilePath) throws -> [PlaylistFile]? {
         let folder = PlaylistFolder(path: path)
         guard folder.isAvailable else { return nil }
-        return try folder.names().map { PlaylistFile(name: $0, content: try folder.content(of: $0)) }
+        return try folder.headers().map(\.name).map { PlaylistFile(name: $0, content: try folder.content(of: $0)) }
     }
 
     /// Links are left out, as what they lead to is not the folder's.

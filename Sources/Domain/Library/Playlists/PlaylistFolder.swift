@@ -18,31 +18,31 @@ struct PlaylistFolder: Sendable {
 
     var isAvailable: Bool { (try? path.status().kind) == .folder }
 
-    func names() throws(SystemError) -> [Text] {
+    /// In no order.
+    func headers() throws(SystemError) -> [PlaylistRepository.Header] {
         try path.items { name, _ in name.text.hasSuffix(Self.suffix) }.compactMap { item in
             let name = item.name.text
-            guard name.hasSuffix(Self.suffix), name != Self.suffix, !name.hasPrefix("._"),
-                item.kind == .file
-            else { return nil }
+            // A file that cannot be looked at, or a link that leads astray, is no playlist.
+            guard name != Self.suffix, !name.hasPrefix("._"), let status = try? item.status.get() else { return nil }
             let playlist = Text(bytes: name.bytes.dropLast(Self.suffix.bytes.count))
-            return !item.isLink || (try? locate(playlist)) != nil ? playlist : nil
+            return item.isLink ? try? header(of: playlist) : Self.header(of: playlist, status: status)
         }
     }
 
     /// Nil if there is no such file.
     func header(of name: Text) throws(SystemError) -> PlaylistRepository.Header? {
         do {
-            guard let located = try locate(name) else { return nil }
-            let status = located.status
-            var stamp = StableHash()
-            // An editor that saves by renaming may keep size and time, but not the inode.
-            for number in [status.stamp, Int(truncatingIfNeeded: status.inode)] { stamp.add(number) }
-            guard status.kind == .file else { return nil }
-            return PlaylistRepository.Header(
-                name: name, modified: status.modified, fileStamp: Int(truncatingIfNeeded: stamp.value))
+            return try locate(name).flatMap { Self.header(of: name, status: $0.status) }
         } catch  where error.isMissingFile || error.code == ENAMETOOLONG {
             return nil
         }
+    }
+
+    private static func header(of name: Text, status: FileStatus) -> PlaylistRepository.Header? {
+        guard status.kind == .file else { return nil }
+        // An editor that saves by renaming may keep size and time, but not the inode.
+        let stamp = StableHash.of(status.stamp, Int(truncatingIfNeeded: status.inode))
+        return PlaylistRepository.Header(name: name, modified: status.modified, fileStamp: stamp)
     }
 
     func content(of name: Text) throws(SystemError) -> [UInt8] {

@@ -47,10 +47,12 @@ struct PlaylistMirror: Sendable {
     /// The files in order of name, without reading the new ones. Nil while the folder is away.
     func files() throws -> [PlaylistRepository.Header]? {
         guard folder.isAvailable else { return nil }
-        for record in try records() where try folder.header(of: record.header.name) != record.header {
-            synchronizeIfPossible(record.header.name)
-        }
-        return try folder.names().sorted().compactMap(folder.header)
+        let files = try folder.headers()
+        let current = Set(files)
+        let outdated = try records().map(\.header).filter { !current.contains($0) }
+        for header in outdated { synchronizeIfPossible(header.name) }
+        // That may have given a playlist its first file.
+        return try (outdated.isEmpty ? files : folder.headers()).sorted { $0.name < $1.name }
     }
 
     func synchronizeAll() throws {
@@ -93,15 +95,15 @@ struct PlaylistMirror: Sendable {
         if splices.count == 1, case .replace(let range, let entries) = splices[0], range.lowerBound == state?.count {
             try folder.append(entries.map(\.location), to: name)
         } else {
-            var document = state == nil ? M3UDocument() : try folder.read(name)
-            guard document.entries.count == state?.count ?? 0 else { throw PlaylistError.changed }
-            for splice in splices {
-                switch splice {
-                case .replace(let range, let entries): document.replace(range, with: entries.map(\.location))
-                case .move(let range, let destination): document.move(range, to: destination)
-                }
+            let old = state == nil ? [] : try folder.content(of: name)
+            // The count is that of the file which `synchronize` has seen.
+            if case .stored(let playlist) = state,
+                try folder.header(of: name) != repository.record(playlist.id)?.header
+            {
+                throw PlaylistError.changed
             }
-            try folder.write(document, to: name)
+            try folder.replaceContent(
+                of: name, with: Self.applying(splices, to: old, of: name, count: state?.count ?? 0))
         }
         if case .onlyInFile = state { return }
         updateCopy {
@@ -167,10 +169,9 @@ struct PlaylistMirror: Sendable {
 
     /// For a playlist whose file is no longer there.
     private func forget(_ name: Text, lastSeenAs header: Header?) throws {
-        let newName = try folder.names().first { other in
-            try folder.header(of: other)?.fileStamp == header?.fileStamp
-                && repository.record(named: other, owner: .owner) == nil
-        }
+        let newName = try folder.headers().first { other in
+            try other.fileStamp == header?.fileStamp && repository.record(named: other.name, owner: .owner) == nil
+        }?.name
         if let newName { return try repository.rename(name, to: newName, owner: .owner) }
         try repository.remove(named: name, owner: .owner, withStickers: false)
     }
@@ -191,6 +192,24 @@ struct PlaylistMirror: Sendable {
         if free != name { try repository.rename(name, to: free, owner: .owner) }
         guard let header = try folder.header(of: free) else { return }
         try repository.copyFile(header, entries: locations.resolved(document.storedEntries))
+    }
+
+    private static func applying(
+        _ splices: [PlaylistRepository.Splice], to content: [UInt8], of name: Text, count: Int
+    ) throws -> [UInt8] {
+        if var file = PlainPlaylistFile(content, entryCount: count) {
+            for splice in splices { file.apply(splice) }
+            return file.bytes
+        }
+        var document = try PlaylistFolder.parse(content, as: name)
+        guard document.entries.count == count else { throw PlaylistError.changed }
+        for splice in splices {
+            switch splice {
+            case .replace(let range, let entries): document.replace(range, with: entries.map(\.location))
+            case .move(let range, let destination): document.move(range, to: destination)
+            }
+        }
+        return document.bytes
     }
 
     /// A file spells some locations differently, such as those that would look like comments.

@@ -76,14 +76,6 @@ public actor StoredPlaylists {
         }
     }
 
-    /// If it `mayCreate` the playlist, it does so unless there is nothing to add.
-    public func insert(
-        _ songs: [SongURI], into name: Text, at position: Int?, owner: UserID = .owner, ifVersion: Int? = nil,
-        mayCreate: Bool = true
-    ) throws {
-        try apply([.insert(songs, at: position)], to: name, owner: owner, ifVersion: ifVersion, mayCreate: mayCreate)
-    }
-
     public func remove(_ range: Range<Int>, from name: Text, owner: UserID = .owner, ifVersion: Int? = nil) throws {
         try apply([.remove(range)], to: name, owner: owner, ifVersion: ifVersion)
     }
@@ -184,9 +176,11 @@ public actor StoredPlaylists {
         }
     }
 
-    private func apply(_ edits: [PlaylistEdit], to name: Text, owner: UserID, ifVersion: Int?, mayCreate: Bool = true)
-        throws
-    {
+    /// Makes all of the edits, one after another, or none. If it `mayCreate` the playlist, it does so unless there is
+    /// nothing to add.
+    public func apply(
+        _ edits: [PlaylistEdit], to name: Text, owner: UserID, ifVersion: Int? = nil, mayCreate: Bool = true
+    ) throws {
         let replacesAll = edits.first == .remove(.everything) && ifVersion == nil
         try change(name, owner: owner, ifVersion: ifVersion, replacesAll: replacesAll) { length in
             guard mayCreate || length != nil else { throw PlaylistError.missing }
@@ -242,8 +236,11 @@ public actor StoredPlaylists {
         }
         let splices = try decide(length)
         if splices.isEmpty { return }
-        let growth = splices.reduce(0) { $0 + $1.growth }
-        guard growth <= 0 || (length ?? 0) + growth <= maximumLength else { throw PlaylistError.tooLarge }
+        var reached = length ?? 0
+        for splice in splices {
+            reached += splice.growth
+            guard splice.growth <= 0 || reached <= maximumLength else { throw PlaylistError.tooLarge }
+        }
         if let mirror { return try mirror.apply(splices, to: name, which: state) }
         try repository.apply(splices, to: .init(name: name, modified: .now, fileStamp: nil), owner: owner)
     }

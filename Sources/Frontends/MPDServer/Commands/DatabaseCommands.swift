@@ -13,7 +13,7 @@ let databaseCommands: [Command] = [
         try await count(&$0, $1, folding: $1.preferences.searchFolding)
     },
     Command("list", needs: .read, arity: .atLeast(1), run: list),
-    Command("lsinfo", needs: .read, arity: 0...1, run: listFolder),
+    Command("lsinfo", needs: .read, arity: 0...1, names: .song, run: listFolder),
     Command("listall", needs: .read, arity: 0...1) { try await listTree(&$0, $1, tags: nil) },
     Command("listallinfo", needs: .read, arity: 0...1) { try await listTree(&$0, $1, tags: $1.preferences.tags) },
     Command("update", needs: .control, arity: 0...1) { try update(&$0, $1, rereadsEverything: false) },
@@ -53,6 +53,7 @@ private struct WrittenEntries: SongListingBatch {
 
     var size: Int { reply.count }
     mutating func add(_ entry: LibraryEntry) { reply.entry(entry, tags: tags) }
+    mutating func add(name: Span<UInt8>) { reply.field("file", span: name) }
 }
 
 @EventLoop private func count(_ arguments: inout Arguments, _ client: Client, folding: TextCondition.Folding)
@@ -64,7 +65,7 @@ private struct WrittenEntries: SongListingBatch {
         folding == .none ? filter : filter.widened(), by: group.map { [$0] } ?? [])
     guard let group else { return client.reply.totals(songs: tally.total.songs, playTime: tally.total.playTime) }
     try await client.stream(tally.groups, holding: tally.size) { reply, counted in
-        reply.field(group.key, tally.value(of: counted))
+        tally.withValue(of: counted) { reply.field(group.key, span: $0) }
         reply.totals(songs: counted.songs, playTime: counted.playTime)
     }
 }
@@ -74,15 +75,16 @@ private struct WrittenEntries: SongListingBatch {
     let window = try arguments.takeWindow()
     if ["file", "filename"].contains(type.lowercasedASCII) {
         let filter = arguments.isEmpty ? .everything : try Filter(arguments: arguments.takeAll(), folding: .none)
-        return try await client.send(client.session.songs.matching(SongQuery(filter, window: window)), tags: nil)
+        return try await client.send(client.session.songs.names(matching: SongQuery(filter, window: window)), tags: nil)
     }
     let (tags, filter) = try listedTags(try type.tag(), &arguments)
-    let tally = try await client.session.songs.tally(filter, by: tags)
+    let tally = try await client.session.songs.tally(filter, by: tags, withPlayTime: false)
+    let keys = tags.map(\.key)
     // The window counts the outermost values.
     var position = -1
     try await client.stream(tally.groups, holding: tally.size) { reply, group in
         if group.depth == 0 { position += 1 }
-        if window.contains(position) { reply.field(tags[group.depth].key, tally.value(of: group)) }
+        if window.contains(position) { tally.withValue(of: group) { reply.field(keys[group.depth], span: $0) } }
     }
 }
 
@@ -104,7 +106,7 @@ private func listedTags(_ tag: Tag, _ arguments: inout Arguments) throws -> (tag
 
 @EventLoop private func listFolder(_ arguments: inout Arguments, _ client: Client) async throws {
     switch try await client.session.songs.place(named: arguments.nextIfPresent() ?? "/") {
-    case .outside(let song):
+    case .song(let song):
         client.reply.song(song, tags: client.preferences.tags)
     case .inLibrary(let listing, let isRoot):
         try await client.send(listing, tags: client.preferences.tags)
@@ -117,7 +119,9 @@ private func listedTags(_ tag: Tag, _ arguments: inout Arguments) throws -> (tag
 @EventLoop private func listTree(_ arguments: inout Arguments, _ client: Client, tags: TagSet?) async throws {
     var path = arguments.nextIfPresent() ?? ""
     if path.hasSuffix("/") { path.bytes.removeLast() }
-    try await client.send(client.session.songs.tree(at: SongURI(path)), tags: tags)
+    let songs = client.session.songs
+    let listing = try tags == nil ? songs.names(under: SongURI(path)) : songs.tree(at: SongURI(path))
+    try await client.send(listing, tags: tags)
 }
 
 @EventLoop private func update(_ arguments: inout Arguments, _ client: Client, rereadsEverything: Bool) throws {

@@ -34,14 +34,14 @@ let playlistCommands: [Command] = [
         try await client.session.playlists.save(queueOf: client.room, as: name, mode: mode ?? .create)
     },
     storedChange("playlistcreate", arity: 1...1) { _, _ in .create },
-    storedChange("playlistadd", arity: 2...3) { arguments, _ in try insertion(&arguments) },
+    entryEdit("playlistadd", arity: 2...3, names: .songAfterPlaylist),
     storedChange("searchaddpl", arity: .atLeast(2)) { arguments, preferences in
         let position = try arguments.takeTrailing("position")?.unsigned()
         return .insert(.matching(try arguments.takeLibraryQuery(folding: preferences.searchFolding)), at: position)
     },
     storedChange("playlistclear", arity: 1...1) { _, _ in .remove(.everything) },
-    storedChange("playlistdelete", arity: 2...2) { arguments, _ in try removal(&arguments) },
-    storedChange("playlistmove", arity: 3...3) { arguments, _ in try move(&arguments) },
+    entryEdit("playlistdelete", arity: 2...2),
+    entryEdit("playlistmove", arity: 3...3),
     Command("playlistversion", needs: .read, arity: 1...1) { arguments, client in
         let version = try await client.session.playlists.version(of: arguments.next())
         client.reply.field("version", version)
@@ -59,13 +59,50 @@ extension Client {
 
 /// A command that changes the stored playlist that its first argument names. `parse` reads the others.
 private func storedChange(
-    _ name: Text, arity: ClosedRange<Int>,
+    _ name: Text, arity: ClosedRange<Int>, names: Command.NamedThing? = nil, batch: Command.BatchHandler? = nil,
     parse: @escaping @Sendable (inout Arguments, Preferences) throws -> PlaylistChange
 ) -> Command {
-    Command(name, needs: .control, isPersonal: true, arity: arity) { arguments, client in
+    Command(name, needs: .control, isPersonal: true, arity: arity, names: names, batch: batch) { arguments, client in
         let playlist = try arguments.next()
         try await client.session.playlists.change(playlist, parse(&arguments, client.preferences))
     }
+}
+
+/// One of the commands that a command list runs together, where they follow each other and name the same playlist.
+private func entryEdit(_ name: Text, arity: ClosedRange<Int>, names: Command.NamedThing? = nil) -> Command {
+    storedChange(name, arity: arity, names: names, batch: editEntries) { arguments, _ in
+        guard let change = try entryChange(by: name, &arguments) else { throw Ack(.unknown, "unknown command") }
+        return change
+    }
+}
+
+/// Nil for a command that is no `entryEdit`.
+private func entryChange(by command: Text, _ arguments: inout Arguments) throws -> PlaylistChange? {
+    switch command {
+    case "playlistadd": try insertion(&arguments)
+    case "playlistdelete": try removal(&arguments)
+    case "playlistmove": try move(&arguments)
+    default: nil
+    }
+}
+
+@EventLoop private func editEntries(_ requests: ArraySlice<Request>, _ client: Client) async throws
+    -> [(inout Reply) -> Void]
+{
+    guard let playlist = requests.first?.arguments.first else { return [] }
+    var changes: [PlaylistChange] = []
+    for request in requests {
+        var arguments = Arguments(request.arguments)
+        // A line that is wrong is reported when it runs by itself.
+        guard arguments.nextIfPresent() == playlist, client.mayRun(request),
+            let change = try? entryChange(by: request.command, &arguments),
+            client.session.playlists.canBatch(change)
+        else { break }
+        changes.append(change)
+    }
+    if changes.count < 2 { return [] }
+    try await client.session.playlists.change(playlist, by: changes)
+    return changes.map { _ in { _ in } }
 }
 
 private func insertion(_ arguments: inout Arguments) throws -> PlaylistChange {

@@ -27,7 +27,7 @@ let queueQueryCommands: [Command] = [
         let queue = try client.room.state.queue
         try await client.stream(changedPositions(in: queue, &arguments)) { reply, position in
             reply.field("cpos", position)
-            reply.field("Id", queue[position].id)
+            reply.field("Id", queue.entries.id(at: position))
         }
     },
     Command("playlistfind", needs: .read, arity: .atLeast(1)) { try await searchQueue(&$0, $1, folding: .none) },

@@ -4,7 +4,7 @@ import Platform
 import Service
 
 let stickerCommands: [Command] = [
-    Command("sticker", needs: .admin, arity: .atLeast(3), run: sticker),
+    Command("sticker", needs: .admin, arity: .atLeast(3), batch: readSongStickers, run: sticker),
     Command("stickertypes", needs: .admin) { _, client in
         for type in StickerType.all { client.reply.field("stickertype", type.name) }
     },
@@ -70,6 +70,27 @@ extension StickerType {
         }
     default:
         throw Ack(.argument, "bad request")
+    }
+}
+
+/// Takes the lines that are `sticker get song` or `sticker list song`.
+@EventLoop private func readSongStickers(_ requests: ArraySlice<Request>, _ client: Client) async throws
+    -> [(inout Reply) -> Void]
+{
+    var questions: [(song: SongURI, name: Text?)] = []
+    for request in requests {
+        let words = request.arguments
+        let isGet = words.count == 4 && words[0] == "get"
+        let isList = words.count == 3 && words[0] == "list"
+        guard request.command == "sticker", isGet || isList, words[1] == "song" else { break }
+        questions.append((SongURI(words[2]), isGet ? words[3] : nil))
+    }
+    if questions.count < 2 { return [] }
+    let answers = try await client.session.stickers.stickers(onSongs: questions)
+    // A sticker that is missing is reported when its line runs by itself.
+    return zip(questions, answers).prefix { question, found in question.name == nil || !found.isEmpty }.map {
+        _, found in
+        { reply in for (name, value) in found { reply.sticker(name, value) } }
     }
 }
 

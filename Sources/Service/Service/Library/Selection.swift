@@ -21,12 +21,12 @@ struct Prefetched {
 }
 
 extension Session {
-    /// Looks up songs that are about to be added one by one, since the way to the index and back takes several times as
+    /// Looks up songs that are about to be named one by one, since the way to the index and back takes several times as
     /// long as one look-up. They take the place of those before.
     public func prefetch(songs uris: [SongURI]) async {
         prefetched.songs.removeAll(keepingCapacity: true)
-        // Whatever fails here fails again for the call that adds the song, which then reports it.
-        guard !uris.isEmpty, let found = try? await library.songs.songs(uris) else { return }
+        // Whatever fails here fails again for the call that names the song, which then reports it.
+        guard !uris.isEmpty, let found = try? await library.songs.songsThatAreNoFolders(uris) else { return }
         for (uri, song) in zip(uris, found) { prefetched.songs[uri] = song }
     }
 
@@ -39,9 +39,9 @@ extension Session {
         case .songOrFolder(let name):
             let uri = try await locator.locateFolder(name, prefersLibrary: true)
             guard uri.isInLibrary, prefetched.songs[uri] == nil else { return [QueueEntry(try await song(at: uri))] }
-            return try await library.songs.entries(at: uri, isRecursive: true).allSongs().map { QueueEntry($0) }
+            return try await library.songs.entries(at: uri, isRecursive: true).allQueueEntries()
         case .matching(let query):
-            return try await library.songs.songs(matching: query).allSongs().map { QueueEntry($0) }
+            return try await library.songs.songs(matching: query).allQueueEntries()
         case .playlist(let name, let range):
             var items: [PlaylistItem] = []
             try await PlaylistReader(session: self).read(name, in: range) { items += $0 }

@@ -20,18 +20,25 @@ public struct Songs {
 
     public func matching(_ query: SongQuery) throws -> SongListing { try index.songs(matching: query) }
 
+    /// The same, for a batch that takes nothing of a song but its name.
+    public func names(matching query: SongQuery) throws -> SongListing {
+        try index.songs(matching: query, wantsOnlyNames: true)
+    }
+
     /// Nil for each that is not in the library. `song://ID` names a song wherever it has moved.
     public func named(_ uris: [SongURI]) async throws -> [Song?] {
         var songs = try await index.songs(uris)
         let byID = uris.indices.compactMap { index in uris[index].songID.map { (index: index, id: $0) } }
         if byID.isEmpty { return songs }
-        for (entry, song) in zip(byID, try await session.library.songs(withIDs: byID.map(\.id))) { songs[entry.index] = song }
+        for (entry, song) in zip(byID, try await session.library.songs(withIDs: byID.map(\.id))) {
+            songs[entry.index] = song
+        }
         return songs
     }
 
     /// How many songs match and how long they play, in groups by the values of `tags`.
-    public func tally(_ filter: Filter, by tags: [Tag]) async throws -> SongTally {
-        try await index.tally(filter, by: tags)
+    public func tally(_ filter: Filter, by tags: [Tag], withPlayTime: Bool = true) async throws -> SongTally {
+        try await index.tally(filter, by: tags, withPlayTime: withPlayTime)
     }
 
     public func totals() async throws -> LibraryTotals { try await index.statistics() }
@@ -40,19 +47,24 @@ public struct Songs {
     public enum Place {
         /// A folder's entries, or one song of the library.
         case inLibrary(SongListing, isRoot: Bool)
-        /// A stream or a local file.
-        case outside(Song)
+        /// A stream, a local file, or a song of the library that has been prefetched.
+        case song(Song)
     }
 
     public func place(named name: Text) async throws -> Place {
         let index = try index
         let uri = try await session.locator.locateFolder(name)
-        guard uri.isInLibrary else { return .outside(try await session.song(at: uri)) }
+        guard uri.isInLibrary, session.prefetched.songs[uri] == nil else {
+            return .song(try await session.song(at: uri))
+        }
         return .inLibrary(index.entries(at: uri, isRecursive: false), isRoot: uri.isRoot)
     }
 
     /// Everything in and below a folder.
     public func tree(at uri: SongURI) throws -> SongListing { try index.entries(at: uri, isRecursive: true) }
+
+    /// The same, for a batch that takes nothing of a song but its name.
+    public func names(under uri: SongURI) throws -> SongListing { try index.names(under: uri) }
 
     /// Has a folder scanned, and returns the job's id.
     public func update(_ scope: SongURI, rereadsEverything: Bool) throws -> Int {

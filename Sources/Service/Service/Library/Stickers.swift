@@ -52,6 +52,16 @@ public struct Stickers {
         try await repository.stickers(of: existing(subject), named: name)
     }
 
+    /// The same for many songs at once. The answers end before the first song that is not in the library.
+    public func stickers(onSongs questions: [(song: SongURI, name: Text?)]) async throws -> [[(
+        name: Text, value: Text
+    )]] {
+        let repository = try repository
+        let known = try await session.library.songs.contains(questions.map(\.song)).prefix { $0 }.count
+        return try await repository.stickers(
+            of: questions.prefix(known).map { (.init(type: StickerType.song.name, name: $0.song.text), $0.name) })
+    }
+
     public func set(_ name: Text, to value: Text, on subject: StickerSubject) async throws {
         let repository = try repository
         var isAbsorbed = false
@@ -119,7 +129,7 @@ public struct Stickers {
         }
         switch subject {
         case .song(let uri):
-            guard try await session.library.songs.song(uri) != nil else { throw ServiceError.noSuchSong }
+            guard try await session.library.songs.contains([uri])[0] else { throw ServiceError.noSuchSong }
             return .init(type: StickerType.song.name, name: uri.text)
         case .playlist(let name):
             guard try await session.service.playlists.content(of: name, in: 0..<0) != nil else {

@@ -90,17 +90,58 @@ public struct Playlists {
         session.service.events.sendPlaylists(of: user)
     }
 
+    /// Whether the change is about entries, and adds at most a prefetched song.
+    public func canBatch(_ change: PlaylistChange) -> Bool { edit(for: change) != nil }
+
+    /// Makes all of the changes or none, and stores the playlist once. Each must pass `canBatch`.
+    public func change(_ name: Text, by changes: [PlaylistChange]) async throws {
+        try session.requireOwnPlaylists()
+        var edits: [PlaylistEdit] = []
+        var appended: [SongURI] = []
+        func endAppending() {
+            if !appended.isEmpty { edits.append(.insert(exchange(&appended, with: []), at: nil)) }
+        }
+        for change in changes {
+            guard let edit = edit(for: change) else { throw ServiceError(.invalid, "This change has to stand alone") }
+            if case .insert(let songs, nil) = edit {
+                appended += songs
+            } else {
+                endAppending()
+                edits.append(edit)
+            }
+        }
+        endAppending()
+        try await apply(edits, to: name, ifVersion: nil)
+        session.service.events.sendPlaylists(of: user)
+    }
+
+    private func edit(for change: PlaylistChange) -> PlaylistEdit? {
+        switch change {
+        case .insert(.songOrFolder(let name), let position):
+            let uri = SongURI(name)
+            let isKnown = uri.isInLibrary && session.prefetched.songs[uri] != nil
+            return isKnown ? .insert([uri], at: position) : nil
+        case .remove(let range): return .remove(range)
+        case .move(let range, let destination): return .move(range, to: destination)
+        default: return nil
+        }
+    }
+
+    /// Creates the playlist if need be.
+    private func apply(_ edits: [PlaylistEdit], to name: Text, ifVersion: Int?) async throws {
+        do {
+            try await stored.apply(edits, to: name, owner: user, ifVersion: ifVersion, mayCreate: false)
+        } catch PlaylistError.missing {
+            try await refuseSmart(name)
+            try await stored.apply(edits, to: name, owner: user, ifVersion: ifVersion)
+        }
+    }
+
     private func apply(_ change: PlaylistChange, to name: Text, ifVersion: Int?) async throws {
         switch change {
         case .insert(let selection, let position):
             let songs = try await session.entries(in: selection).map(\.song.uri)
-            do {
-                try await stored.insert(
-                    songs, into: name, at: position, owner: user, ifVersion: ifVersion, mayCreate: false)
-            } catch PlaylistError.missing {
-                try await refuseSmart(name)
-                try await stored.insert(songs, into: name, at: position, owner: user, ifVersion: ifVersion)
-            }
+            try await apply([.insert(songs, at: position)], to: name, ifVersion: ifVersion)
         case .remove(let range): try await stored.remove(range, from: name, owner: user, ifVersion: ifVersion)
         case .move(let range, let destination):
             try await stored.move(range, to: destination, in: name, owner: user, ifVersion: ifVersion)

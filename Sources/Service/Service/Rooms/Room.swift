@@ -14,15 +14,21 @@ public final class Room {
     private struct Transaction {
         var state: RoomState
         let start = ContinuousClock.now
+        /// Ends it early if one call takes too long.
+        var watchdog: Task<Void, any Error>?
     }
 
     /// With the five seconds between two saves of the position, this stays under the ten that are promised.
     private static let longestTransaction = Duration.seconds(4)
+    /// How often a transaction that has lasted longer looks whether anybody waits.
+    private static let watchInterval = Duration.milliseconds(250)
     private static let mostAddedTags = 64
 
     let partition: Partition
     let session: Session
     private var transaction: Transaction?
+    /// The commit that the watchdog has begun, until `commit` has told how it went.
+    private var earlyCommit: Task<Void, any Error>?
     private var frozenState: RoomState?
 
     init(_ partition: Partition, session: Session) {
@@ -58,7 +64,11 @@ public final class Room {
     /// The positions of the entries that match.
     public func search(_ queue: RoomQueue, for query: SongQuery) async throws -> ArraySlice<Int> {
         let members = try await session.library.catalog.members(namedIn: query.filter)
-        return try await ThreadPool.computation.run { try query.positions(in: queue.entries, members: members) }
+        return try await ThreadPool.computation.run { [entries = queue.entries] in
+            let matcher = try SongMatcher(query.filter, members: members)
+            let candidates = entries.positions(ofSongs: try entries.songs.possibleMatches(of: matcher))
+            return try query.positions(among: candidates, in: entries, matcher: matcher)
+        }
     }
 
     var currentState: RoomState { transaction?.state ?? frozenState ?? partition.state }
@@ -122,32 +132,51 @@ public final class Room {
     func edit<Value>(needing permission: Permissions, _ change: (inout RoomState) throws -> Value) async throws -> Value
     {
         try session.require(permission)
-        let standsAlone = !isInTransaction
-        if standsAlone { await beginTransaction() }
+        // No change may be stored after earlier ones that could not be.
+        if let earlyCommit { try await earlyCommit.value }
+        let standsAlone = transaction == nil
+        if standsAlone { transaction = Transaction(state: await partition.begin()) }
         // With no second reference to it, the state changes in place.
         guard var edited = transaction.take() else { throw CancellationError() }
         let result = Result { try edited.state.perform(change) }
         transaction = edited
-        if standsAlone { try await commit() }
+        if standsAlone, let finished = transaction.take() { try await store(finished) }
         return try result.get()
     }
 
     // MARK: Transactions
 
-    public var isInTransaction: Bool { transaction != nil }
+    /// Whether a `commit` is owed.
+    public var isInTransaction: Bool { transaction != nil || earlyCommit != nil }
 
     /// Whether the transaction has kept others waiting for so long that it should be committed and begun again.
     public var isTransactionOverdue: Bool {
+        if earlyCommit != nil { return true }
         guard partition.isWanted, let transaction else { return false }
         return transaction.start.duration(to: .now) > Self.longestTransaction
     }
 
     /// Waits until the room is free. The caller must `commit`, whether or not it changes anything.
-    public func beginTransaction() async { transaction = Transaction(state: await partition.begin()) }
+    ///
+    /// If the transaction falls overdue while the caller waits for something else, its changes are stored at once.
+    public func beginTransaction() async {
+        transaction = Transaction(state: await partition.begin())
+        transaction?.watchdog = Task {
+            try await Task.sleep(for: Self.longestTransaction)
+            while !Task.isCancelled, !isTransactionOverdue { try await Task.sleep(for: Self.watchInterval) }
+            guard !Task.isCancelled, let finished = transaction.take() else { return }
+            earlyCommit = Task { try await store(finished) }
+        }
+    }
 
     /// Does nothing outside a transaction. If it throws, none of the transaction's changes has been made.
     public func commit() async throws {
-        guard let finished = transaction.take() else { return }
+        if let early = earlyCommit.take() { return try await early.value }
+        if let finished = transaction.take() { try await store(finished) }
+    }
+
+    private func store(_ finished: Transaction) async throws {
+        finished.watchdog?.cancel()
         let startsSong = finished.state.start != partition.state.start
         try await partition.commit(finished.state)
         if startsSong { await partition.waitUntilSongIsOpen() }

@@ -8,19 +8,14 @@ extension Connection {
             let insertion = "INSERT OR IGNORE INTO song (id, uri, state, round, registered) VALUES (?, ?, 0, 0, 0)"
             if try copyRows(query, of: damaged, with: insertion) { break }
         }
-        // Entries get back a playlist and positions without gaps, and copies of files are made afresh.
+        // Entries get back a playlist that counts them, and copies of files are made afresh.
         try runScript(
             """
             INSERT OR IGNORE INTO playlist
-            SELECT DISTINCT playlist, 1, 'Recovered ' || playlist, '', 0, unixepoch(), unixepoch(), 0, NULL
+            SELECT DISTINCT playlist, 1, 'Recovered ' || playlist, '', 0, unixepoch(), unixepoch(), 0, NULL, 0
             FROM playlist_entry;
             UPDATE playlist SET file_stamp = 0 WHERE file_stamp IS NOT NULL;
-            CREATE TEMP TABLE renumbered AS
-            SELECT playlist, row_number() OVER (PARTITION BY playlist ORDER BY position) - 1, location, name, length,
-                song, planned_location
-            FROM playlist_entry;
-            DELETE FROM playlist_entry;
-            INSERT INTO playlist_entry SELECT * FROM renumbered;
+            UPDATE playlist SET length = (SELECT count(*) FROM playlist_entry WHERE playlist = id);
             """)
         try raise(.playlistVersion, to: integer("SELECT max(version) FROM playlist") ?? 0)
         try run("UPDATE playlist SET version = ?", next(.playlistVersion))

@@ -1,6 +1,6 @@
 /// The tables of user.db. A released format never changes: each is the step from the one before it.
 enum UserDataSchema {
-    static let migrations = [format1, format2, format3, format4]
+    static let migrations = [format1, format2, format3, format4, format5]
 
     private static let format1: StaticString = """
         CREATE TABLE partition (
