@@ -86,9 +86,10 @@ extension SettingsBuilder {
         let home = rest.hasPrefix("~") ? rest.prefix { $0 != "/" } : ""
         var start = line
         start.value = home.isEmpty ? "." : String(home)
-        let folder = try start.path(in: folders).description.map { "%[]|&#".contains($0) ? "#\($0)" : "\($0)" }
-        return home.isEmpty
-            ? folder.joined() + "/" + line.value : brackets + folder.joined() + rest.dropFirst(home.count)
+        let characters = try start.path(in: folders).description
+        let folder: String = characters.map { "%[]|&#".contains($0) ? "#\($0)" : "\($0)" }.joined()
+        if home.isEmpty { return "\(folder)/\(line.value)" }
+        return "\(brackets)\(folder)\(rest.dropFirst(home.count))"
     }
 
     /// "24_3" once asked for samples of three bytes.

@@ -61,7 +61,8 @@ private final class Findings {
         }
         let before = source.file.bytes(blank.lowerBound - wanted.lowerBound, at: wanted.lowerBound)
         let after = source.file.bytes(wanted.upperBound - blank.upperBound, at: blank.upperBound)
-        return before + repeatElement(0, count: blank.count) + after
+        let zeros = ArraySlice<UInt8>(repeating: 0, count: blank.count)
+        return before + zeros + after
     }
 
     var client: TagLibClient {

@@ -11,20 +11,32 @@ struct DSDDecimator {
 
     /// For each place in the window and each value of the byte there, what its eight bits add to a sample.
     private static let table: [Float] = {
-        let count = 8 * windowBytes
-        let taps = (0..<count).map { index -> Double in
-            let phase = 2 * Double.pi * (Double(index) + 0.5) / Double(count)
-            let window = 0.35875 - 0.48829 * cos(phase) + 0.14128 * cos(2 * phase) - 0.01168 * cos(3 * phase)
-            let distance = Double(index) + 0.5 - Double(count) / 2
-            return window * sin(2 * Double.pi * cutoff * distance) / distance
-        }
+        let taps = (0..<8 * windowBytes).map(tap)
         let sum = taps.reduce(0, +)
-        return (0..<256 * windowBytes).map { entry in
+        return (0..<256 * windowBytes).map { (entry: Int) -> Float in
             let (place, byte) = entry.quotientAndRemainder(dividingBy: 256)
-            let terms = (0..<8).map { bit in (byte >> (7 - bit) & 1 == 1 ? 1 : -1) * taps[8 * place + bit] }
-            return Float(terms.reduce(0, +) / sum)
+            var total = 0.0
+            for bit in 0..<8 {
+                let isSet = byte & (0x80 >> bit) != 0
+                let weight = taps[8 * place + bit]
+                total += isSet ? weight : -weight
+            }
+            return Float(total / sum)
         }
     }()
+
+    /// A sinc under a Blackman-Harris window.
+    private static func tap(_ index: Int) -> Double {
+        let count = Double(8 * windowBytes)
+        let position = Double(index) + 0.5
+        let turn = 2 * Double.pi
+        var window = 0.0
+        for (harmonic, weight) in [0.35875, -0.48829, 0.14128, -0.01168].enumerated() {
+            window += weight * cos(turn * Double(harmonic) * position / count)
+        }
+        let distance = position - count / 2
+        return window * sin(turn * cutoff * distance) / distance
+    }
 
     /// The bytes before the next slice, as far as the window reaches, and then that slice.
     private var bytes = PCMBuffer()
