@@ -181,6 +181,7 @@ def test_what_a_login_has_left_unsent_waits_for_that_users_return(phone):
     browser.expect("The server is away")
     browser.tap("More for Wave 1", "Favourite")
     wait_until(lambda: '"love"' in browser.script("return localStorage.reports ?? ''"), "the heart to be noted")
+    browser.press(Keys.ESCAPE)
     phone.mpd("userrevoke", "anna", "first")
     password = dict(phone.mpd("userpassword", "anna", "second"))["password"]
     phone.link.restore()

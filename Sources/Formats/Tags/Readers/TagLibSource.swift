@@ -54,25 +54,26 @@ private final class Findings {
         self.hidden = hidden
     }
 
-    private func bytes(_ count: Int, at position: Int) -> ArraySlice<UInt8> {
-        let wanted = source.origin + position..<source.origin + position + count
-        guard let blank = hidden?.clamped(to: wanted), !blank.isEmpty else {
-            return source.file.bytes(count, at: wanted.lowerBound)
+    /// Returns how many bytes it has filled.
+    private func read(into buffer: UnsafeMutableRawBufferPointer, at position: Int) -> Int {
+        let start = source.origin + position
+        func copy(_ part: Range<Int>) -> Int {
+            source.file.bytes(part.count, at: part.lowerBound).withUnsafeBytes { bytes in
+                UnsafeMutableRawBufferPointer(rebasing: buffer[(part.lowerBound - start)...]).copyMemory(from: bytes)
+                return bytes.count
+            }
         }
-        let before = source.file.bytes(blank.lowerBound - wanted.lowerBound, at: wanted.lowerBound)
-        let after = source.file.bytes(wanted.upperBound - blank.upperBound, at: blank.upperBound)
-        let zeros = ArraySlice<UInt8>(repeating: 0, count: blank.count)
-        return before + zeros + after
+        let wanted = start..<start + buffer.count
+        guard let blank = hidden?.clamped(to: wanted), !blank.isEmpty else { return copy(wanted) }
+        buffer.initializeMemory(as: UInt8.self, repeating: 0)
+        return copy(start..<blank.lowerBound) + blank.count + copy(blank.upperBound..<wanted.upperBound)
     }
 
     var client: TagLibClient {
         TagLibClient(
             context: Unmanaged.passUnretained(self).toOpaque(), size: max(0, source.file.size - source.origin),
             read: { context, offset, buffer, size in
-                Findings.from(context).bytes(size, at: offset).withUnsafeBytes {
-                    UnsafeMutableRawBufferPointer(start: buffer, count: size).copyMemory(from: $0)
-                    return $0.count
-                }
+                Findings.from(context).read(into: UnsafeMutableRawBufferPointer(start: buffer, count: size), at: offset)
             },
             beginTag: { context, isID3 in Findings.from(context).tags.append(.init(isID3: isID3)) },
             field: { context, name, value, isCustom in
