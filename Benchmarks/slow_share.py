@@ -94,7 +94,9 @@ def mounted(folder: Path, mount_point: Path, milliseconds: float = 2, megabytes:
 def main() -> None:
     folder, mount_point, milliseconds, megabytes = sys.argv[1:]
     mirror = Mirror(folder, float(milliseconds) / 1000, float(megabytes) * 1e6)
-    threading.Thread(target=lambda: FUSE(mirror, mount_point, foreground=True, ro=True, use_ino=True), daemon=True).start()
+    threading.Thread(
+        target=lambda: FUSE(mirror, mount_point, foreground=True, ro=True, use_ino=True), daemon=True
+    ).start()
     if not mirror.is_mounted.wait(60):
         sys.exit("The mount has failed; it needs /dev/fuse, and root or fusermount")
     try:

@@ -92,7 +92,9 @@ def test_mixes_hold_songs_of_their_kind_and_none_with_one_star(shelf):
     mpd("rate", "song", "A/1.flac", 1)
     mpd("sticker", "set", "song", "A/2.flac", "playCount", 1)
     jazz = mpd("listplaylist", "smart://mix/genre/Jazz").values("file")
-    assert {uri[0] for uri in jazz} == set("ABC") and len(jazz) == 14 and "A/1.flac" not in jazz and jazz != sorted(jazz)
+    assert (
+        {uri[0] for uri in jazz} == set("ABC") and len(jazz) == 14 and "A/1.flac" not in jazz and jazz != sorted(jazz)
+    )
     assert "smart://mix/unheard" in mpd("mixes").values("playlist")
     assert len(mpd("listplaylist", "smart://mix/unheard")) == 28
     mpd("load", "smart://mix/decade/1990")

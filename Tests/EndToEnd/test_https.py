@@ -80,7 +80,13 @@ def test_each_name_of_the_machine_has_a_certificate_that_ios_accepts(start, web_
 
 @pytest.mark.parametrize(
     "name, is_valid",
-    [("DNS:music", True), ("IP:10.1.2.3", True), ("DNS:a.example", False), ("DNS:a.music", False), ("IP:203.0.113.7", False)],
+    [
+        ("DNS:music", True),
+        ("IP:10.1.2.3", True),
+        ("DNS:a.example", False),
+        ("DNS:a.music", False),
+        ("IP:203.0.113.7", False),
+    ],
 )
 def test_the_authoritys_key_is_good_for_no_other_site(server, start, web_port, name, is_valid):
     start('web_hosts "music"')
@@ -149,7 +155,9 @@ def test_behind_caddy_a_user_logs_in_and_hears_of_changes(server, web_port, http
     song = write_song(server.music / "a.flac")
     mpd = server.start(server.configure(f'web_port "{web_port}"'))
     options = "{\n admin off\n skip_install_trust\n auto_https disable_redirects\n default_bind 127.0.0.1\n}\n"
-    (server.home / "Caddyfile").write_text(f"{options}localhost:{https_port} {{\n reverse_proxy 127.0.0.1:{web_port}\n}}\n")
+    (server.home / "Caddyfile").write_text(
+        f"{options}localhost:{https_port} {{\n reverse_proxy 127.0.0.1:{web_port}\n}}\n"
+    )
     server.spawn("caddy", "run")
     wait_until(lambda: "certificate obtained successfully" in server.log, "Caddy's certificate")
     root = server.home / ".local/share/caddy/pki/authorities/local/root.crt"

@@ -294,4 +294,6 @@ def test_the_password_that_an_earlier_page_has_stored_becomes_a_login(phone):
     phone.browser.script("localStorage.password = JSON.stringify(arguments[0])", password)
     phone.open()
     phone.browser.expect_element("[aria-label='Logged in as owner']")
-    wait_until(lambda: password not in phone.browser.script("return JSON.stringify(localStorage)"), "the password to go")
+    wait_until(
+        lambda: password not in phone.browser.script("return JSON.stringify(localStorage)"), "the password to go"
+    )

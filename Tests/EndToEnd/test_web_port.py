@@ -63,7 +63,8 @@ def test_text_is_compressed_and_a_version_of_the_page_is_kept_for_good(start, we
     assert "immutable" in script.headers["Cache-Control"] and web("/").headers["Cache-Control"] == "no-cache"
     assert web("/v/older/app.js").status == 404
     long_list = "commands\n" * 200
-    assert gzip.decompress(web("/commands", long_list, {"Accept-Encoding": "gzip"}).body) == web("/commands", long_list).body
+    compressed = web("/commands", long_list, {"Accept-Encoding": "gzip"}).body
+    assert gzip.decompress(compressed) == web("/commands", long_list).body
 
 
 def test_only_this_machines_names_are_served(start, web):

@@ -14,7 +14,8 @@ RECORDER = """
 const processor = `registerProcessor("tap", class extends AudioWorkletProcessor {
     process([[left, right]]) {
         const whole = (sample) => Math.round(sample * (sample < 0 ? 32768 : 32767));
-        if (right) this.port.postMessage(Array.from(left, (low, index) => (whole(low) & 0xffff) + whole(right[index]) * 65536));
+        const number = (low, index) => (whole(low) & 0xffff) + whole(right[index]) * 65536;
+        if (right) this.port.postMessage(Array.from(left, number));
         return true;
     }
 })`;
@@ -22,7 +23,8 @@ const { connect } = AudioNode.prototype;
 window.heard = [];
 AudioNode.prototype.connect = function (target) {
     if (target !== this.context.destination) return connect.call(this, target);
-    this.context.audioWorklet.addModule(URL.createObjectURL(new Blob([processor], { type: "text/javascript" }))).then(() => {
+    const address = URL.createObjectURL(new Blob([processor], { type: "text/javascript" }));
+    this.context.audioWorklet.addModule(address).then(() => {
         const tap = new AudioWorkletNode(this.context, "tap", { numberOfOutputs: 0 });
         tap.port.onmessage = ({ data }) => heard.push(...data);
         connect.call(this, tap);
@@ -167,7 +169,9 @@ def test_songs_that_run_into_each_other_are_joined_to_the_sample(phone):
 
 def test_loudness_is_evened_out_by_the_albums_gain_and_under_shuffle_by_the_songs(phone):
     gains = {"replaygain_track_gain": "-12 dB", "replaygain_album_gain": "-6 dB"}
-    write_song(phone.server.music / "Loud/1.flac", seconds=60, rate=8000, album="Loud", title="Shout", **gains)
+    write_song(
+        phone.server.music / "Loud/1.flac", seconds=60, rate=8000, silent=False, album="Loud", title="Shout", **gains
+    )
     phone.scan()
     play(phone, "Loud/1.flac", "Shout")
     assert phone.audio("volume") == 1

@@ -41,7 +41,11 @@ class Link:
                 threading.Thread(target=self._carry, args=[self._listener.accept()[0]], daemon=True).start()
 
     def _carry(self, browser: socket.socket) -> None:
-        with contextlib.suppress(OSError), browser, socket.create_connection(("127.0.0.1", self._server_port)) as server:
+        with (
+            contextlib.suppress(OSError),
+            browser,
+            socket.create_connection(("127.0.0.1", self._server_port)) as server,
+        ):
             while self.state != "down":
                 for end in select.select([browser, server], [], [], 0.05)[0]:
                     while self.state == "tunnel":

@@ -22,7 +22,7 @@ caches.open(name)
 def write_music(folder):
     for number, uri in enumerate(TIDES, 1):
         tags = {"artist": "Änn", "album": "Tides", "title": f"Wave {number}", "track": str(number), "genre": "Folk"}
-        write_song(folder / uri, seconds=30, rate=8000, **tags)
+        write_song(folder / uri, seconds=30, rate=8000, silent=False, **tags)
     (folder / TIDES[0]).with_suffix(".lrc").write_text(LYRICS)
     ffmpeg("-f", "lavfi", "-i", "color=red:s=500x500", "-frames:v", 1, folder / "Ann/Tides/cover.png")
     source = write_song(folder / "Bo/Rocks/1.flac", seconds=30, rate=8000, artist="Bo", album="Rocks", title="Granite")
