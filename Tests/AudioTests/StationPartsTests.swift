@@ -8,6 +8,7 @@ import Testing
         ("StreamTitle='A';", "A"), ("StreamTitle='A'", "A"), ("StreamTitle='A", "A"), ("StreamTitle='';", ""),
         ("StreamTitle='It's; rock 'n' roll';StreamUrl='';", "It's; rock 'n' roll"), ("StreamUrl='a';", nil),
         ("StreamUrl='a';streamtitle='Talkin'; bout it';\r\n", "Talkin'; bout it"), ("", nil),
+        ("StreamTitle='A';old song", "A"),
     ])
     func aTitleEndsWhereItsFieldDoes(block: String, title: String?) {
         #expect(ICYReader.title(in: Array(block.utf8) + [0, 0])?.string == title)

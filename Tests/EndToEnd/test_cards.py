@@ -190,6 +190,7 @@ def test_surround_keeps_its_centre_on_the_default_stereo_device(server):
         ("FL FR FC LFE RL RR", "FL FR FC LFE RL RR"),
         ("FL FR LFE FC SL SR", "FL FR LFE FC RL RR"),
         ("FL FR LFE FC RL RR NA NA", "FL FR LFE FC RL RR - -"),
+        ("FL FR LFE FC RL RR RLC RRC", "FL FR LFE FC - - RL RR"),
     ],
 )
 def test_each_channel_reaches_its_speaker_unchanged(server, layout, positions, expected):

@@ -1,5 +1,6 @@
 """The output that records to files."""
 
+import time
 from contextlib import closing
 from typing import Any
 
@@ -76,3 +77,12 @@ def test_a_full_disk_is_reported(server):
     client("play")
     client.wait_for_status(state="pause")
     assert "No space left" in client.status()["error"]
+
+
+def test_a_recorder_that_is_left_alone_does_not_race_through_the_queue(server):
+    write_song(server.music / "long.flac", seconds=60)
+    client = start(server, path="all.wav", encoder="wave")
+    began = time.monotonic()
+    client("play")
+    wait_until(lambda: float(client.status()["elapsed"]) > 0.5, "half a second of music")
+    assert float(client.status()["elapsed"]) < time.monotonic() - began + 0.5

@@ -15,7 +15,7 @@ from harness.web import WebServer, answer, file, in_turn, make_certificate, redi
 
 # Of float stereo at 48 kHz.
 SECOND = 48000 * 8
-STATION = {"icy-name": "Harbour FM"}
+STATION: dict[str, object] = {"icy-name": "Harbour FM"}
 
 
 @pytest.fixture
@@ -76,6 +76,13 @@ def test_a_station_that_is_joined_in_mid_frame_plays_from_little_sound(server, w
     wait_until(lambda: float(client.status()["elapsed"]) > 0.1, "sound")
     # A probe would have waited for more, until the connection was given up.
     assert (web.requests, web.hung_up.is_set()) == (["/live"], False)
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "binary"])
+def test_a_content_encoding_that_is_none_does_no_harm(listener, web, flac, encoding):
+    address = web.add("/a.flac", answer(200, flac.read_bytes(), {"Content-Encoding": encoding}))
+    is_whole = listener.hear(address) == decode(flac, "f32le")
+    assert (is_whole, listener.error) == (True, None)
 
 
 def test_a_station_that_is_rejoined_leaves_no_gap(listener, web):

@@ -33,8 +33,8 @@ static void obey_environment(CURL *easy) {
     if (proxy && !getenv("https_proxy") && !getenv("HTTPS_PROXY")) curl.easy_setopt(easy, CURLOPT_PROXY, proxy);
 }
 
-Fetch *rondo_fetch_start(void *session, const char *address, const char *range, FetchReceiver receive_header,
-                         FetchReceiver receive_body, void *context) {
+Fetch *rondo_fetch_start(void *session, const char *address, const char *range, bool unpacks,
+                         FetchReceiver receive_header, FetchReceiver receive_body, void *context) {
     Fetch *fetch = calloc(1, sizeof *fetch);
     if (!fetch) return NULL;
     fetch->multi = curl.multi_init();
@@ -61,7 +61,7 @@ Fetch *rondo_fetch_start(void *session, const char *address, const char *range, 
     // This keeps cookies in memory, and reads no file.
     curl.easy_setopt(easy, CURLOPT_COOKIEFILE, "");
     // This asks for no compression, and undoes any that a server applies all the same.
-    curl.easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "identity");
+    if (unpacks) curl.easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "identity");
     curl.easy_setopt(easy, CURLOPT_FAILONERROR, 1L);
     curl.easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     curl.easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
@@ -85,6 +85,7 @@ static FetchState state_after(CURLcode code) {
     case CURLE_UNSUPPORTED_PROTOCOL: return FetchStateNotHTTP;
     case CURLE_PARTIAL_FILE: return FetchStateCutShort;
     case CURLE_RECV_ERROR: case CURLE_GOT_NOTHING: return FetchStateBroken;
+    case CURLE_BAD_CONTENT_ENCODING: return FetchStateWrongEncoding;
     default: return FetchStateFailed;
     }
 }

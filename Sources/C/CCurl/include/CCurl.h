@@ -31,6 +31,8 @@ typedef enum __attribute__((enum_extensibility(closed))) {
     /// The body is shorter than its headers have said.
     FetchStateCutShort,
     FetchStateBroken,
+    /// The body is not packed as its Content-Encoding says, or that names no way of packing.
+    FetchStateWrongEncoding,
     FetchStateFailed,
 } FetchState;
 
@@ -42,8 +44,8 @@ void *rondo_fetch_session_open(void);
 void rondo_fetch_session_close(void *session);
 
 /// It follows redirects among http and https, and verifies certificates and their host names. `range` is as "0-".
-Fetch *rondo_fetch_start(void *session, const char *address, const char *range, FetchReceiver receive_header,
-                         FetchReceiver receive_body, void *context);
+Fetch *rondo_fetch_start(void *session, const char *address, const char *range, bool unpacks,
+                         FetchReceiver receive_header, FetchReceiver receive_body, void *context);
 /// Hands what has arrived to the receivers, without waiting. Call it only while the fetch is running.
 FetchState rondo_fetch_advance(Fetch *fetch);
 void rondo_fetch_wait(Fetch *fetch, int milliseconds);

@@ -57,6 +57,8 @@ protocol OutputDevice: AnyObject {
     /// After how long a pause it is to be closed, so that other programs can have it. Nil for never.
     var releaseSeconds: Double? { get }
 
+    /// Tells that it goes on where an earlier device was closed, with no stop between them.
+    func noteReopening()
     /// Tells which song the sound from here on belongs to.
     func begin(_ song: SongLabel) throws
     /// Returns how many frames it took, which is zero if it is full.
@@ -75,6 +77,7 @@ extension OutputDevice {
     var hasFixedFormat: Bool { false }
     var speakers: [Speaker?]? { nil }
     var releaseSeconds: Double? { nil }
+    func noteReopening() {}
     func begin(_ song: SongLabel) {}
 }
 

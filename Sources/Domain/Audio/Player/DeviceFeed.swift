@@ -28,6 +28,7 @@ final class DeviceFeed {
     private let output: Output
     /// What the device was opened for last. It outlasts the device, which can thus be opened again.
     private var request: Request?
+    private var hasOpened = false
     private var refusedDSD: DSDSound?
     private var song: SongLabel?
     private var pause: Pause?
@@ -130,6 +131,7 @@ final class DeviceFeed {
     private func open(_ request: Request) throws -> any OutputDevice {
         let opened = try output.openDevice(request.format, or: request.dsd)
         if request.dsd != nil, opened.format.sample != .dsd { refusedDSD = request.dsd }
+        if exchange(&hasOpened, with: true) { opened.noteReopening() }
         device = opened
         song = nil
         return opened

@@ -34,7 +34,8 @@ struct FailedOutput: Sendable {
     }
 
     static func message(of error: any Error, in output: Output) -> String {
-        output.standIn == nil ? "Failed to play on \"\(output.name)\" (\(output.type)); \(error)" : Output.noCardWarning
+        if output.standIn != nil, error is AbsentDevice { return Output.noCardWarning }
+        return "Failed to play on \"\(output.name)\" (\(output.type)); \(error)"
     }
 
     /// Whether its return is to end the pause that its loss has caused.

@@ -24,6 +24,11 @@ struct ALSASetup {
         SND_CHMAP_LFE.rawValue: .bass, SND_CHMAP_RL.rawValue: .backLeft, SND_CHMAP_RR.rawValue: .backRight,
         SND_CHMAP_RC.rawValue: .backCentre, SND_CHMAP_SL.rawValue: .sideLeft, SND_CHMAP_SR.rawValue: .sideRight,
     ]
+    /// HDMI's 7.1 calls the speakers at the sides "rear", and those at the back "rear, near the centre".
+    private static let hdmiSpeakersByPosition: [UInt32: Speaker] = [
+        SND_CHMAP_RL.rawValue: .sideLeft, SND_CHMAP_RR.rawValue: .sideRight, SND_CHMAP_RLC.rawValue: .backLeft,
+        SND_CHMAP_RRC.rawValue: .backRight,
+    ]
 
     let format: AudioFormat
     let speakers: [Speaker?]
@@ -85,7 +90,8 @@ struct ALSASetup {
     private static func speakers(of handle: OpaquePointer, channels: Int) -> [Speaker?] {
         var positions = [UInt32](repeating: 0, count: channels)
         if rondo_alsa_channel_map(handle, UInt32(channels), &positions) {
-            let named = positions.map { speakersByPosition[$0] }
+            let isHDMI = positions.contains(SND_CHMAP_RLC.rawValue) && !positions.contains(SND_CHMAP_SL.rawValue)
+            let named = positions.map { (isHDMI ? hdmiSpeakersByPosition[$0] : nil) ?? speakersByPosition[$0] }
             // Nothing can be mixed for a map without the front pair, such as that of the rear jack alone.
             if named.contains(.left), named.contains(.right) { return named }
         }

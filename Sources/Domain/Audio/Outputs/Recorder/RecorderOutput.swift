@@ -61,6 +61,9 @@ private final class RecorderDevice: OutputDevice {
     private let encoding: EncoderSettings
     private var encoder: Encoder?
     private var scratch = PCMBuffer()
+    /// Without it, the loss of the sound card would have the whole queue recorded, and counted as heard, in a moment.
+    private var pacer = Pacer()
+    private var isSequel = false
 
     init(_ driver: RecorderDriver, encoding: EncoderSettings) {
         self.driver = driver
@@ -73,11 +76,13 @@ private final class RecorderDevice: OutputDevice {
     /// Opening one file again would begin it anew.
     var hasFixedFormat: Bool { if case .file = driver.destination { true } else { false } }
 
+    func noteReopening() { isSequel = true }
+
     func begin(_ song: SongLabel) throws {
         switch driver.destination {
         case .file(let path):
             guard encoder == nil else { return }
-            let keepsOld = driver.wasInterrupted.load(ordering: .relaxed)
+            let keepsOld = isSequel || driver.wasInterrupted.load(ordering: .relaxed)
             let file = keepsOld ? try Self.createBeside(path) : try File(path, flags: O_WRONLY | O_CREAT | O_TRUNC)
             encoder = try Encoder(encoding, file: file)
             driver.wasInterrupted.store(false, ordering: .relaxed)
@@ -90,18 +95,25 @@ private final class RecorderDevice: OutputDevice {
     }
 
     func write(_ pcm: PCMBuffer, from frame: Int) throws -> Int {
+        let count = pacer.admit(pcm.frames - frame, of: format)
+        guard count > 0 else { return 0 }
         scratch.removeAll()
-        scratch.append(pcm, frame..<pcm.frames)
+        scratch.append(pcm, frame..<frame + count)
         do { try encoder?.encode(scratch) } catch {
             encoder = nil
             driver.wasInterrupted.store(true, ordering: .relaxed)
             throw error
         }
-        return scratch.frames
+        return count
     }
 
     func pause() -> Bool { true }
-    func resume() -> Bool { true }
+
+    func resume() -> Bool {
+        pacer.resume()
+        return true
+    }
+
     func discard() {}
     func drain() {}
 

@@ -22,6 +22,7 @@ final class ShoutDriver: OutputDriver {
     private let staysConnected: Bool
     /// With `always_on`, the source outlasts a stop.
     private let kept = Mutex<ShoutSource?>(nil)
+    private let isStarted = Atomic(false)
     private let hasConnected = Atomic(false)
 
     private init(_ parameters: inout OutputParameters) throws {
@@ -64,12 +65,18 @@ final class ShoutDriver: OutputDriver {
         _ = try ShoutConnection(settings)
     }
 
-    func stop() { kept.withLock { $0 = nil } }
+    func start() { isStarted.store(true, ordering: .relaxed) }
+
+    func stop() {
+        isStarted.store(false, ordering: .relaxed)
+        kept.withLock { $0 = nil }
+    }
 
     func open(_ format: AudioFormat) throws -> any OutputDevice {
         let working = kept.withLock { $0?.failure == nil ? $0 : nil }
         let source = try working ?? connect()
-        if staysConnected { kept.withLock { $0 = source } }
+        // The output may have been disabled while it connected.
+        kept.withLock { if staysConnected, isStarted.load(ordering: .relaxed) { $0 = source } }
         return PacedDevice(
             format: settings.encoding.format, hasFixedFormat: true,
             announce: { source.broadcast.setTitle($0.title, tags: $0.tags) },

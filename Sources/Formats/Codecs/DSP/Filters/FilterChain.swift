@@ -17,7 +17,9 @@ public struct FilterChain {
         var floats = PCMBuffer()
         try converter.convert(input, to: input.format.asFloat, into: &floats)
         var sound: PCMSlice? = PCMSlice(pcm: floats, frames: 0..<floats.frames, speakers: input.main.speakers)
-        for index in filters.indices { sound = try run(index, on: sound, isLast: false) }
+        for index in filters.indices where filters[index].applies(toSongOf: input.format.sample) {
+            sound = try run(index, on: sound, isLast: false)
+        }
         return sound.map { ConverterInput(main: $0) }
     }
 

@@ -10,6 +10,12 @@ protocol FilterStage: AnyObject {
 }
 
 extension SoundFilter {
+    /// Only the samples of a CD hold HDCD's codes, and the decoder would cut any others to 16 bits.
+    func applies(toSongOf sample: SampleFormat) -> Bool {
+        guard case .hdcd = kind else { return true }
+        return sample == .int16
+    }
+
     /// Nil if it leaves such sound alone.
     func stage(for part: PCMSlice) throws -> (any FilterStage)? {
         let format = part.pcm.format

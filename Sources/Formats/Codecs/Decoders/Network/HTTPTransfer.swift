@@ -25,18 +25,28 @@ final class HTTPTransfer {
     init(_ address: SongURI, from offset: Int, to end: Int?, in session: StreamSession) throws {
         self.session = session
         guard address.isStream else { throw AudioError("Only http and https addresses can be fetched") }
-        try session.allowance.spendRequest()
         let range = "\(offset)-" + (end.map { String($0 - 1) } ?? "")
+        do { try start(address, range: range, unpacks: true) } catch  where state == .wrongEncoding {
+            // Hosts of podcasts put the likes of "UTF-8" and "binary" there.
+            try start(address, range: range, unpacks: false)
+        }
+    }
+
+    deinit { rondo_fetch_close(fetch) }
+
+    private func start(_ address: SongURI, range: String, unpacks: Bool) throws {
+        try session.allowance.spendRequest()
+        rondo_fetch_close(fetch)
+        state = .running
+        status = ""
         fetch = rondo_fetch_start(
-            session.handle, Self.spelling(of: address), range,
+            session.handle, Self.spelling(of: address), range, unpacks,
             { HTTPTransfer.receive($0, count: $2, for: $3, with: HTTPTransfer.takeHeader) },
             { HTTPTransfer.receive($0, count: $2, for: $3, with: HTTPTransfer.takeBody) },
             Unmanaged.passUnretained(self).toOpaque())
         guard fetch != nil else { throw AudioError("Failed to start a request") }
         try waitForBody()
     }
-
-    deinit { rondo_fetch_close(fetch) }
 
     /// The address after redirects.
     var location: SongURI? { rondo_fetch_location(fetch).map { SongURI(Text(String(cString: $0))) } }
@@ -75,7 +85,7 @@ final class HTTPTransfer {
             // A server that gives no size ends by closing, and many do that rudely.
             let hasOpenEnd = status.hasPrefix("2") && headers["content-length"] == nil
             return hasOpenEnd ? nil : AudioError.connectionLost
-        case .failed: return AudioError(cause)
+        case .wrongEncoding, .failed: return AudioError(cause)
         }
     }
 

@@ -34,7 +34,7 @@ struct ICYReader {
     }
 
     /// ICY has no escapes, so a title may hold quotes and semicolons. It ends where another field begins, or else at the
-    /// block's last quote.
+    /// block's last quote and semicolon, after which some servers leave what an earlier block held.
     static func title(in block: [UInt8]) -> Text? {
         let text = block.prefix { $0 != 0 }
         let key = "streamtitle='".utf8
@@ -42,7 +42,8 @@ struct ICYReader {
         guard let keyStart else { return nil }
         let rest = text[(keyStart + key.count)...]
         let quotes = rest.indices.filter { rest[$0] == "'" }
-        let end = quotes.first { endsField(rest[($0 + 1)...]) } ?? rest.endIndex
+        let lastClosing = quotes.last { rest[($0 + 1)...].first == UInt8(ascii: ";") }
+        let end = quotes.first { endsField(rest[($0 + 1)...]) } ?? lastClosing ?? rest.endIndex
         return Text(String(decoding: rest[..<end], as: UTF8.self))
     }
 
