@@ -64,6 +64,13 @@ def test_systemd_accepts_the_units(server, prefix):
         assert server.run("sh", "-c", '"$@" 2>&1', "-", "systemd-analyze", scope, "verify", *units) == ""
 
 
+def test_the_system_unit_has_alsas_module_loaded_before_it_names_the_devices(prefix):
+    # systemd drops a class of devices that the kernel does not know yet.
+    lines = set((prefix / "lib/systemd/system/rondo.service").read_text().splitlines())
+    assert any(line.startswith("DeviceAllow=char-alsa") for line in lines)
+    assert {"Wants=modprobe@snd.service", "After=modprobe@snd.service"} <= lines
+
+
 def test_the_man_page_and_the_completions_know_every_option(prefix):
     helps = "".join(run(prefix / "bin/rondo", *words, "--help").stdout for words in [[], ["source"], ["backup"]])
     options = set(re.findall(r"(?m)^ +(?:-\w, )?(--[\w-]+)", helps))

@@ -1,6 +1,7 @@
 // libcurl, loaded on first use: only streams and scrobbling need it.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
