@@ -81,7 +81,7 @@ def test_a_station_that_is_joined_in_mid_frame_plays_from_little_sound(server, w
 @pytest.mark.parametrize("encoding", ["UTF-8", "binary"])
 def test_a_content_encoding_that_is_none_does_no_harm(listener, web, flac, encoding):
     address = web.add("/a.flac", answer(200, flac.read_bytes(), {"Content-Encoding": encoding}))
-    is_whole = listener.hear(address) == decode(flac, "f32le")
+    is_whole = listener.hear(address) == decode(flac, "s16le")
     assert (is_whole, listener.error) == (True, None)
 
 
