@@ -11,6 +11,7 @@ final class HLSFetcher {
     /// The standard allows one. Some stations put another in front, to choose a server.
     private static let mostMasters = 4
     private static let mostFailuresInARow = 10
+    private static let onlyLists = UnplayableStream("The stream's lists name only further lists")
     private static let encryptionPrefix: Text = "crypto+"
 
     /// Why the demuxer has been interrupted. Callbacks cannot throw.
@@ -73,7 +74,8 @@ final class HLSFetcher {
             let cipher = try isEncrypted ? HLSCipher(key: settings["key"], vector: settings["iv"]) : nil
             let resource = HLSResource(connection, cipher: cipher) { [unowned self] in noteFailure($0, of: address) }
             let access = try resource.open(av)
-            lastCause = nil
+            // Newer demuxers refuse a second master list, and do not say so.
+            lastCause = masters.contains(address) ? Self.onlyLists : nil
             if lists[address] == nil { failuresInARow = 0 }
             return access
         } catch {
@@ -111,9 +113,7 @@ final class HLSFetcher {
         }
         if list.lists.isEmpty { return }
         masters.append(address)
-        guard masters.count <= Self.mostMasters else {
-            throw UnplayableStream("The stream's lists name only further lists")
-        }
+        guard masters.count <= Self.mostMasters else { throw Self.onlyLists }
         // The demuxer sets memory aside for each before it asks for the first.
         guard Double(list.lists.count) < StreamAllowance.mostRequests else {
             throw UnplayableStream("The stream's list names too many others")
