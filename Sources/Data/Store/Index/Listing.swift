@@ -92,7 +92,13 @@ private struct AllSongs: Batch {
     var entries: [QueueEntry] = []
     var size: Int { 0 }
 
-    mutating func add(_ entry: LibraryEntry) { if case .song(let song) = entry { entries.append(QueueEntry(song)) } }
+    mutating func add(_ entry: LibraryEntry) {
+        guard case .song(let song) = entry else { return }
+        // Keeping the reader's own buffer would have it make another, and of twice the size that a song needs.
+        let record = song.packed.withUnsafeBufferPointer { Array($0) }
+        // The reader has checked the record, so this cannot fail.
+        entries.append(QueueEntry((try? Song(packed: record)) ?? song))
+    }
 }
 
 /// Where a listing stands between two transactions.

@@ -39,8 +39,7 @@ struct SongReader {
         }
         let place = id & (SongPack.capacity - 1)
         guard packID != nil, place < pack.count else { return nil }
-        try pack.load(place, into: &scratch)
-        return scratch
+        return try Song(packed: pack.record(at: place))
     }
 
     mutating func forEachSong(
