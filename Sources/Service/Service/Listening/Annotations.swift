@@ -8,9 +8,6 @@ public struct Annotations {
     /// A way to choose and order albums by what the user has done with them.
     public enum Ranking: Sendable { case latestStarred, bestRated, mostPlayed, latestPlayed }
 
-    /// So many songs are looked at first.
-    private static let batchSize = 256
-
     let session: Session
 
     private var repository: AnnotationRepository {
@@ -45,8 +42,8 @@ public struct Annotations {
         switch ranking {
         case .latestStarred: try await repository.starredAlbums()
         case .bestRated: try await repository.ratedAlbums()
-        case .mostPlayed: try await mostPlayedAlbums()
-        case .latestPlayed: try await latestPlayedAlbums(atLeast: count)
+        case .mostPlayed: try await repository.mostPlayedAlbums(atMost: count)
+        case .latestPlayed: try await repository.albums(lastPlayedIn: 1...Int.max, atMost: count)
         }
     }
 
@@ -56,19 +53,13 @@ public struct Annotations {
         let yearAgo = Timestamp.now - 365 * Timestamp(Timestamp.secondsPerDay)
         let seed = UInt64(Timestamp.now) / UInt64(Timestamp.secondsPerDay)
         var random = SeededGenerator(seed: seed)
-        let oncePlayed = try await repository.songs(
-            byHighest: StickerName.lastPlayed, upTo: Int(yearAgo), window: 0..<Self.batchSize)
-        var candidates = try await albums(of: oncePlayed).distinct.shuffled(using: &random)
+        let oncePlayed = try await repository.albums(lastPlayedIn: 1...Int(yearAgo), atMost: 4 * count)
+        var candidates = oncePlayed.shuffled(using: &random)
         let drawn = try await catalog.albums(AlbumQuery(order: .random(seed: seed), window: 0..<2 * count)).items
         candidates += drawn.filter { $0.details.added <= yearAgo }.map(\.id)
 
-        var neglected: [AlbumID] = []
-        for id in candidates.distinct.prefix(4 * count) where neglected.count < count {
-            let songs = try await catalog.album(id)?.tracks.compactMap(\.song.id) ?? []
-            let plays = try await of(songs.map(LibraryItem.song)).values.compactMap(\.lastPlayed)
-            if plays.allSatisfy({ $0 <= yearAgo }) { neglected.append(id) }
-        }
-        return neglected
+        let heard = Set(try await repository.albums(lastPlayedIn: Int(yearAgo) + 1...Int.max, atMost: .max))
+        return Array(candidates.distinct.filter { !heard.contains($0) }.prefix(count))
     }
 
     public func setStarred(_ isStarred: Bool, _ items: [LibraryItem]) async throws {
@@ -79,33 +70,6 @@ public struct Annotations {
     public func rate(_ item: LibraryItem, _ rating: Int) async throws {
         guard Annotation.ratings.contains(rating) else { throw ServiceError(.invalid, "A rating is 0 to 5 stars") }
         try await apply(.rate(rating), to: [item])
-    }
-
-    private func mostPlayedAlbums() async throws -> [AlbumID] {
-        let plays = Array(try await repository.songs(with: StickerName.playCount, in: 1...Int.max))
-        var scores: [AlbumID: Int] = [:]
-        for (play, track) in zip(plays, try await session.tracks.find(plays.map(\.key))) {
-            // A client may have written any number.
-            if let track { scores[track.album.id, default: 0] += min(play.value, Int(Int32.max)) }
-        }
-        return scores.sorted { ($1.value, $0.key) < ($0.value, $1.key) }.map(\.key)
-    }
-
-    /// Reads no further back than it must.
-    private func latestPlayedAlbums(atLeast count: Int) async throws -> [AlbumID] {
-        var found: [AlbumID] = []
-        var window = 0..<Self.batchSize
-        while found.count < count {
-            let songs = try await repository.songs(byHighest: StickerName.lastPlayed, window: window)
-            if songs.isEmpty { break }
-            found = (found + (try await albums(of: songs))).distinct
-            window = window.upperBound..<2 * window.upperBound
-        }
-        return found
-    }
-
-    private func albums(of songs: [SongID]) async throws -> [AlbumID] {
-        try await session.tracks.find(songs).compactMap { $0?.album.id }
     }
 
     private func apply(_ change: AnnotationRepository.Change, to items: [LibraryItem]) async throws {

@@ -52,7 +52,7 @@ public struct Mixes {
             let some = Array(loved.shuffled(using: &random).prefix(Self.fewestSongs))
             mixes.append((.favourites, .ids(try await session.tracks.find(some).compactMap { $0?.album.id })))
         }
-        if try await !annotations.songs(byHighest: StickerName.playCount, window: 0..<1).isEmpty {
+        if try await annotations.hasPlays() {
             mixes.append((.unheard, .all))
         }
         return mixes

@@ -86,16 +86,13 @@ public struct AnnotationRepository: Sendable {
         }
     }
 
-    /// The songs whose sticker of that name is from 1 to `limit`, with the highest first.
-    public func songs(byHighest sticker: Text, upTo limit: Int = .max, window: Range<Int>) async throws -> [SongID] {
+    public func hasPlays() async throws -> Bool {
         try await database.read { connection in
-            try connection.rows(
+            try connection.integer(
                 """
-                SELECT subject FROM sticker INDEXED BY song_sticker_by_number
-                WHERE type = 'song' AND user = ? AND name = ? AND CAST(value AS INTEGER) BETWEEN 1 AND ?
-                ORDER BY CAST(value AS INTEGER) DESC LIMIT ? OFFSET ?
-                """, user, sticker, limit, window.count, window.lowerBound
-            ) { SongID(rawValue: $0.integer(0)) }
+                SELECT 1 FROM sticker INDEXED BY song_sticker_by_number
+                WHERE type = 'song' AND user = ? AND name = ? AND CAST(value AS INTEGER) > 0 LIMIT 1
+                """, user, StickerName.playCount) != nil
         }
     }
 
