@@ -69,6 +69,7 @@
         "chromium-driver program chromedriver"
         "python3-selenium python_module selenium"
         "python3-fusepy python_module fusepy"
+        "python3-jeepney python_module jeepney"
         "python3-jsonschema python_module jsonschema"
         "python3-mpd python_module mpd"
         "python3-mutagen python_module mutagen"

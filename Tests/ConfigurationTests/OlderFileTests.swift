@@ -39,7 +39,7 @@ struct OlderFileTests {
         ("database {\npath /db\ncompres no\n}", #"did you mean "compress"?"#),
         ("partition {\nname den\noutput Out\n}", "rondo.conf:3: output is ignored"),
         ("playlist_plugin {\nname soundcloud\napikey x\n}", #"block "soundcloud" is ignored"#),
-        ("inhibit_idle yes", "inhibit_idle is ignored"),
+        ("decoder {\nplugin gme\nenabled no\n}", "enabled is ignored"),
     ])
     func anUnusedLineGetsOneNotice(text: String, notice: String) throws {
         let notices = try sandbox.read(text).notices

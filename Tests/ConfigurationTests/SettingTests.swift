@@ -161,7 +161,7 @@ struct SettingTests {
     }
 
     @Test(arguments: [
-        "inhibit_idle yes", "audio_buffer_size \"8 MB\"", "buffer_before_play 10%",
+        "audio_buffer_size \"8 MB\"", "buffer_before_play 10%",
         "filesystem_charset ISO-8859-1", "mixer_type software", "input {\nplugin curl\npassword \"me@home\"\n}",
         "database {\nplugin proxy\nhost den\n}", "resampler {\nplugin soxr\nquality high\n}",
     ])

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from harness.server import output_block
 from harness.waiting import wait_until
 
 pytestmark = [pytest.mark.peers, pytest.mark.skipif(os.geteuid() != 0, reason="needs root for the namespace")]
@@ -62,6 +63,13 @@ def test_both_ports_are_announced_whenever_avahi_runs(server):
     server.stop()
     wait_until(lambda: not services(server), "the services to go")
     assert "warning" not in server.log
+
+
+def test_a_snapcast_output_is_announced_unless_it_is_told_not_to_be(server):
+    start_avahi(server)
+    quiet = output_block("snapcast", "Quiet", port=1800, zeroconf="no")
+    start(server, 'zeroconf_name "Music"', output_block("snapcast"), quiet)
+    wait_until(lambda: services(server) == {("Music", "_snapcast._tcp", 1704)}, "the service")
 
 
 def test_a_name_that_is_taken_gives_way_to_another(server):

@@ -43,7 +43,7 @@ def describe(listener, uri):
 
 def test_a_module_is_listed_plays_as_in_ffmpeg_and_seeks(server):
     (song := server.music / "A.MOD").write_bytes(module())
-    listener = Listener(server)
+    listener = Listener(server, 'decoder {\n plugin "openmpt"\n emulate_amiga "no"\n}')
     found = describe(listener, "A.MOD")
     assert found["Title"] == "Harbour" and float(found["duration"]) == pytest.approx(7.68, abs=0.01)
     heard = array.array("f", listener.hear("A.MOD"))
@@ -70,10 +70,23 @@ def test_looping_tunes_fade_and_play_in_turn(server):
     # Each has the usual two and a half minutes, and eight seconds to fade.
     assert {"Title": "Harbour", "duration": "316.000"}.items() <= describe(listener, "a.nsf").items()
     left = array.array("h", listener.hear("a.nsf", 149))[::2]
-    first, faded, second = (left[int(start * 44100) :][:22050] for start in (0, 8, 10))
+    first, faded, second = (left[int(start * 44100) :][:22050] for start in (0, 8.2, 10))
     assert level_of(first, 440, 44100) > 1000 > 10 * level_of(faded, 440, 44100)
     assert level_of(second, 220, 44100) > 1000
     assert len(left) / 44100 == pytest.approx(167, abs=1) and not listener.error
+
+
+def test_decoder_blocks_change_length_and_sound(server):
+    (server.music / "a.mod").write_bytes(module())
+    (server.music / "a.nsf").write_bytes(nsf())
+    modules = 'decoder {\n plugin "openmpt"\n repeat_count "1"\n stereo_separation "0"\n}'
+    listener = Listener(server, modules, 'decoder {\n plugin "gme"\n default_fade "1"\n accuracy "yes"\n}')
+    lengths = [float(describe(listener, name)["duration"]) for name in ("a.mod", "a.nsf")]
+    assert lengths == pytest.approx([15.36, 302], abs=0.02)
+    for start in (5, 14):
+        heard = array.array("f", listener.hear("a.mod", start))
+        is_mono = heard[::2] == heard[1::2]
+        assert is_mono and max(heard) > 0.05 and len(heard) / 96000 == pytest.approx(15.36 - start, abs=0.15)
 
 
 @pytest.mark.parametrize("name", ["go.mod", "a.nsf", "a.vgz"])

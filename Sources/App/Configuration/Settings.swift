@@ -56,6 +56,9 @@ public struct Settings: Equatable, Sendable {
     public var partitions: [Text] = []
     public var replayGain = ReplayGainSettings()
     public var restoresPaused = false
+    /// Whether the machine is kept from sleeping by itself while a room plays.
+    public var inhibitsIdle = false
+    public var synthesis = SynthesizerSettings()
     public var savesAbsolutePaths = false
 
     public var connectionTimeout = Duration.seconds(60)

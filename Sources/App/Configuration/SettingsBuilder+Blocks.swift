@@ -25,6 +25,7 @@ extension SettingsBuilder {
         case "database": try setDatabase(block)
         case "playlist_plugin": try setPlaylistPlugin(block)
         default:
+            if block.name == "decoder", try setSynthesizer(block) { return }
             guard let reason = Self.pluginBlocks[block.name] else {
                 let cure =
                     Self.settingNames.contains(block.name)
@@ -82,7 +83,7 @@ extension SettingsBuilder {
         settings.cueSheets.listsTracks = try block["as_directory"]?.boolean() ?? true
     }
 
-    private mutating func ignoreSettings(of block: SettingBlock, besides known: [String]) {
+    mutating func ignoreSettings(of block: SettingBlock, besides known: [String]) {
         for stray in block.settings(besides: known) {
             let hint = suggestion(for: stray.name, among: known).map { "; \($0)" } ?? ""
             ignore(stray.name, at: stray.origin, because: "a \(block.name) block has no such setting\(hint)")

@@ -72,7 +72,7 @@ extension SettingsBuilder {
                 $0.ignore($1.name, at: $1.origin, because: "file names are read as UTF-8")
             }
         },
-        "inhibit_idle": alwaysOff("rondo does not keep the machine awake"),
+        "inhibit_idle": { $0.settings.inhibitsIdle = try $1.boolean() },
         "auto_update_depth": ignored("auto_update covers every folder"),
         "state_file_interval": ignored("each change is saved at once"),
         "max_output_buffer_size": ignored("replies of any size are streamed"),
@@ -106,10 +106,5 @@ extension SettingsBuilder {
 
     private static func ignored(_ reason: String) -> Rule {
         { $0.ignore($1.name, at: $1.origin, because: reason) }
-    }
-
-    /// For a feature that rondo lacks: "no" is honoured, and needs no notice.
-    private static func alwaysOff(_ reason: String) -> Rule {
-        { if try $1.boolean() { $0.ignore($1.name, at: $1.origin, because: reason) } }
     }
 }

@@ -93,6 +93,7 @@ struct Application {
 
     private func openLibrary(_ userData: UserData) async throws -> Library {
         var music = SourceMap(root: settings.musicFolder, dataFolder: settings.dataFolder)
+        music.synthesis = settings.synthesis
         music.followsInsideLinks = settings.followsInsideSymlinks
         music.followsOutsideLinks = settings.followsOutsideSymlinks
         let library = try Library(

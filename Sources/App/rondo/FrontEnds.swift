@@ -1,3 +1,4 @@
+import Audio
 import Configuration
 import Cryptography
 import Desktop
@@ -22,6 +23,7 @@ struct FrontEnds {
     private let web: [HTTPServer]
     private let mediaControls: MediaControls?
     private let announcement: Announcement?
+    private let idleInhibitor: IdleInhibitor?
 
     init(of service: Service, launch: Launch) {
         let settings = launch.settings
@@ -34,11 +36,13 @@ struct FrontEnds {
         web = Self.serveWeb(service, mpd: mpd, launch: launch)
         mediaControls = MediaControls(of: service, coverFolder: launch.runtimeFolder)
         announcement = Self.announce(launch)
+        idleInhibitor = settings.inhibitsIdle ? IdleInhibitor(of: service) : nil
     }
 
     func close() {
         mediaControls?.close()
         announcement?.close()
+        idleInhibitor?.close()
         for server in web { server.stop() }
         mpd.stop()
     }
@@ -71,9 +75,10 @@ struct FrontEnds {
     }
 
     private static func announce(_ launch: Launch) -> Announcement? {
-        let services = [("_mpd._tcp", launch.sockets), ("_http._tcp", launch.webSockets)].compactMap { type, sockets in
+        var services = [("_mpd._tcp", launch.sockets), ("_http._tcp", launch.webSockets)].compactMap { type, sockets in
             sockets.first(where: \.isPublic)?.port.map { Announcement.Service(type: type, port: $0) }
         }
+        services += launch.outputs.compactMap(\.output.announcedService).map { .init(type: $0.type, port: $0.port) }
         guard launch.settings.announcesItself, !services.isEmpty else { return nil }
         return Announcement(services, named: launch.settings.announcedName)
     }

@@ -8,8 +8,11 @@ public struct MediaFile: Sendable {
     public let suffix: Text
     /// A second file that belongs to the song, such as the corrections of a hybrid WavPack file.
     public let companion: File?
+    /// How it is to sound, if it is a tracker module or game music.
+    public let synthesis: SynthesizerSettings
 
-    public init(_ file: File, suffix: Text, companion: File? = nil) {
+    public init(_ file: File, suffix: Text, companion: File? = nil, synthesis: SynthesizerSettings = .init()) {
+        self.synthesis = synthesis
         self.file = file
         self.suffix = suffix
         self.companion = companion

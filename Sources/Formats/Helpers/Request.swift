@@ -52,6 +52,7 @@ struct Request {
             case .file(let media):
                 writer.write(media.companion == nil ? 1 : 2)
                 writer.write(media.suffix)
+                media.synthesis.write(to: &writer)
             }
         }
         return writer.bytes
@@ -72,7 +73,9 @@ extension Request {
             }
             guard files.count >= fileCount else { throw MalformedRecord() }
             let file = files.removeFirst()
-            inputs.append(.file(MediaFile(file, suffix: text, companion: fileCount > 1 ? files.removeFirst() : nil)))
+            let companion = fileCount > 1 ? files.removeFirst() : nil
+            let synthesis = try SynthesizerSettings(from: &reader)
+            inputs.append(.file(MediaFile(file, suffix: text, companion: companion, synthesis: synthesis)))
         }
     }
 }

@@ -12,6 +12,7 @@ enum BusValue: Equatable, Sendable {
     case real(Double)
     case text(String)
     case path(String)
+    case file(PassedFile)
     case list([BusValue], of: String)
     case dictionary([String: BusValue])
 
@@ -27,10 +28,25 @@ enum BusValue: Equatable, Sendable {
         case .real: "d"
         case .text: "s"
         case .path: "o"
+        case .file: "h"
         case .list(_, let element): "a" + element
         case .dictionary: "a{sv}"
         }
     }
+}
+
+/// A file that came with a message.
+struct PassedFile: Equatable, Sendable {
+    let file: File
+
+    /// The message closes its own descriptor.
+    init?(copying descriptor: Int32) {
+        let copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0)
+        guard copy >= 0 else { return nil }
+        file = File(owning: copy, name: "a file from D-Bus")
+    }
+
+    static func == (left: PassedFile, right: PassedFile) -> Bool { left.file === right.file }
 }
 
 /// sd-bus returns a negative errno.
@@ -68,6 +84,7 @@ final class BusMessage {
         case .uint32(let number): try appendBasic(number, as: value)
         case .int64(let number): try appendBasic(number, as: value)
         case .real(let number): try appendBasic(number, as: value)
+        case .file(let passed): try appendBasic(passed.file.descriptor, as: value)
         case .text(let text), .path(let text):
             // sd-bus refuses these, and a tag may hold one.
             let valid = String(text.unicodeScalars.filter { !$0.properties.isNoncharacterCodePoint })
@@ -120,6 +137,7 @@ final class BusMessage {
         case "d": return read(Double.zero).map(BusValue.real)
         case "s": return text().map(BusValue.text)
         case "o": return text().map(BusValue.path)
+        case "h": return read(Int32.zero).flatMap(PassedFile.init).map(BusValue.file)
         default: return nil
         }
     }

@@ -4,10 +4,10 @@ from .server import Server
 
 
 class Listener:
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, *settings: str) -> None:
         self._recording = server.home / "recording"
         output = f'audio_output {{\n type "pipe"\n name "File"\n command "cat >>{self._recording}"\n}}'
-        self.client = server.start(server.configure(output))
+        self.client = server.start(server.configure(*settings, output))
         self.client("disableoutput", 1)
 
     def hear(self, uri: str, start: float | None = None) -> bytes:

@@ -23,7 +23,7 @@ extension SourceMap {
         let file = try open(reference)
         // Most songs lack the companion that their format could have, and play without it.
         let companion = MediaFile.companionName(of: reference.uri).flatMap { try? open(reference.naming($0)) }
-        return MediaFile(file, suffix: reference.uri.suffix, companion: companion)
+        return MediaFile(file, suffix: reference.uri.suffix, companion: companion, synthesis: synthesis)
     }
 
     /// The file that a client means by a name that no scan has vetted. A copy stands in for an original that is away.

@@ -13,6 +13,8 @@ public struct SourceMap: Sendable {
     let watchdog = StallWatchdog()
     public var followsInsideLinks = true
     public var followsOutsideLinks = true
+    /// Goes with each song that is opened.
+    public var synthesis = SynthesizerSettings()
     /// In order of name.
     public internal(set) var sources: [Source] = []
     public internal(set) var rules = ImportRules()

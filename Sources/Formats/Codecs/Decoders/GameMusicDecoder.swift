@@ -18,8 +18,7 @@ final class GameMusicDecoder: Synthesizer {
     }
 
     private static let blockFrames = 4096
-    /// How long the library takes over a fade.
-    private static let fadeTime = Duration.seconds(8)
+    private static let usualFadeSeconds = 8
     private static let longestTune = Duration.seconds(3600)
 
     private static let library: Result<GameMusicFunctions, AudioError> = {
@@ -34,14 +33,18 @@ final class GameMusicDecoder: Synthesizer {
     private(set) var metadata: [(name: Text, value: Text)] = []
 
     private let library: GameMusicFunctions
+    private let fadeTime: Duration
     private var emulator: OpaquePointer?
     private var tunes: [Tune] = []
     /// The tune that plays next, and how much is left of the one before it.
     private var nextTune = 0
     private var framesLeft = 0
+    /// So many of its last frames fade out.
+    private var fadeFrames = 0
 
     init(_ input: InputFile) throws {
         library = try Self.library.get()
+        fadeTime = .seconds(input.synthesis[.fadeSeconds] ?? Self.usualFadeSeconds)
         let score = try input.wholeScore()
         if score.starts(with: [0x1F, 0x8B]) {
             // The library unpacks a VGM file, but does not know one while it is packed.
@@ -51,6 +54,7 @@ final class GameMusicDecoder: Synthesizer {
         } else {
             try check(library.gme_open_data(score, score.count, &emulator, Int32(format.rate)))
         }
+        library.gme_enable_accuracy(emulator, Int32(input.synthesis[.accuracy] ?? 0))
         let count = library.gme_track_count(emulator)
         for index in 0..<max(0, min(count, 256)) { try addTune(index, isOnlyOne: count == 1) }
     }
@@ -107,7 +111,7 @@ final class GameMusicDecoder: Synthesizer {
         let playTime = min(max(.zero, .milliseconds(info.play_length)), Self.longestTune)
         let hasOwnEnd = info.loop_length == 0 && info.length > 0
         tunes.append(
-            Tune(title: text(info.song), playTime: playTime, length: playTime + (hasOwnEnd ? .zero : Self.fadeTime)))
+            Tune(title: text(info.song), playTime: playTime, length: playTime + (hasOwnEnd ? .zero : fadeTime)))
         guard index == 0 else { return }
         let fields: [(name: Text, value: Text)] = [
             ("title", text(isOnlyOne ? info.song : info.game)), ("album", text(info.game)),
@@ -118,7 +122,9 @@ final class GameMusicDecoder: Synthesizer {
 
     private func start(_ index: Int) throws {
         try check(library.gme_start_track(emulator, Int32(index)))
-        library.gme_set_fade(emulator, Int32(tunes[index].playTime / .milliseconds(1)))
+        // The library's own fade has one length, so it is put off until after ours.
+        library.gme_set_fade(emulator, Int32(tunes[index].length / .milliseconds(1)) + 1000)
+        fadeFrames = format.frames(in: tunes[index].length - tunes[index].playTime)
         nextTune = index + 1
         framesLeft = format.frames(in: tunes[index].length)
     }
@@ -127,6 +133,12 @@ final class GameMusicDecoder: Synthesizer {
         var failure: gme_err_t?
         block.fill(format, capacity: frames, as: Int16.self) { samples in
             failure = library.gme_play(emulator, Int32(frames * format.channels), samples)
+            for frame in min(max(0, framesLeft - fadeFrames), frames)..<frames {
+                let remaining = Float(framesLeft - frame) / Float(fadeFrames)
+                for index in 2 * frame..<2 * frame + 2 {
+                    samples[index] = Int16(Float(samples[index]) * remaining * remaining)
+                }
+            }
             return frames
         }
         framesLeft -= frames

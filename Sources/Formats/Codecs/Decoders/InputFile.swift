@@ -1,4 +1,5 @@
 import Glibc
+import Model
 import Platform
 
 protocol RandomAccessFile {
@@ -38,6 +39,7 @@ final class InputFile {
     private(set) var position = 0
     /// See `MediaFile.companion`.
     private(set) var companion: File?
+    private(set) var synthesis = SynthesizerSettings()
 
     private let file: any RandomAccessFile
     /// The offset in the file that callbacks see as zero.
@@ -50,6 +52,7 @@ final class InputFile {
     convenience init(_ media: MediaFile) throws {
         try self.init(media.file, size: media.file.status().size)
         companion = media.companion
+        synthesis = media.synthesis
     }
 
     init(_ file: any RandomAccessFile, size: Int) throws {
