@@ -21,6 +21,8 @@ struct TagReaderTests {
             #!/usr/bin/python3
             import os, resource, socket, subprocess, sys, threading, time
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            # `swift test` waits for whatever holds its output open, as a hung helper would after a failure.
+            os.dup2(1, 2)
             print(os.getpid(), file=open("\(studio["started"])", "a"), flush=True)
             server, (near, far) = socket.socket(fileno=0), socket.socketpair()
             subprocess.Popen(["\(Studio.rondo)", *sys.argv[1:]], stdin=far)
@@ -101,9 +103,9 @@ struct TagReaderTests {
 
     @Test func aStuckScanDelaysNoClientAndCanBeCancelled() async throws {
         let reader = try faultyReader()
-        let scans = (0...2 * reader.parallelism).map { _ in Task { await reader.metadata(of: [faulty("@hang"), song]) }
-        }
-        try await waitUntil { startedHelpers().count == 2 * reader.parallelism }
+        let mostHelpers = TagReader.parallelismOnShares + reader.parallelism
+        let scans = (0...mostHelpers).map { _ in Task { await reader.metadata(of: [faulty("@hang"), song]) } }
+        try await waitUntil { startedHelpers().count == mostHelpers }
         #expect(try await reader.comments(of: song).count == 1)
         for scan in scans { scan.cancel() }
         for scan in scans { #expect(outcomes(await scan.value) == ["transient", "transient"]) }

@@ -52,11 +52,11 @@ def project(command: str, options: Options, song_fields: Collection[str], lines:
     listing = LISTINGS.get(command_name(command))
     kept: list[str] = []
     in_song = False
-    for line in lines:
+    for line, following in zip(lines, [*lines[1:], ""], strict=False):
         if "may-fail" in options and ACK.fullmatch(line):
             line = "OK"
         key, value = split(line)
-        if is_newer_field(command_name(command), key):
+        if is_newer_field(command, key, split(following)[0]):
             continue
         if key in RECORD_HEADS or is_end(line):
             in_song = key == "file" and command_name(command) not in ("listfiles", "sticker")
