@@ -75,7 +75,8 @@ def test_hdcd_decodes_as_ffmpeg_does(server):
 def test_hdcd_leaves_songs_of_24_bits_alone(server):
     song = server.music / "a.flac"
     ffmpeg("-f", "lavfi", "-i", "anoisesrc=r=44100:d=0.2:seed=1", "-ac", 2, "-sample_fmt", "s32", song)
-    assert distance(hear(server, filter_block("cd", "hdcd"), filters="cd"), array.array("f", decode(song, "f32le"))) == 0
+    heard = hear(server, filter_block("cd", "hdcd"), filters="cd")
+    assert distance(heard, array.array("f", decode(song, "f32le"))) == 0
 
 
 def test_a_wrong_graph_is_named_by_check_and_by_status(server):
