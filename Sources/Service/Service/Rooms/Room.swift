@@ -29,6 +29,8 @@ public final class Room {
     private var transaction: Transaction?
     /// The commit that the watchdog has begun, until `commit` has told how it went.
     private var earlyCommit: Task<Void, any Error>?
+    /// What that commit stores. The partition shows it only afterwards, and the list must see its own edits meanwhile.
+    private var storingState: RoomState?
     private var frozenState: RoomState?
 
     init(_ partition: Partition, session: Session) {
@@ -71,7 +73,7 @@ public final class Room {
         }
     }
 
-    var currentState: RoomState { transaction?.state ?? frozenState ?? partition.state }
+    var currentState: RoomState { transaction?.state ?? storingState ?? frozenState ?? partition.state }
 
     // MARK: Changing
 
@@ -165,7 +167,11 @@ public final class Room {
             try await Task.sleep(for: Self.longestTransaction)
             while !Task.isCancelled, !isTransactionOverdue { try await Task.sleep(for: Self.watchInterval) }
             guard !Task.isCancelled, let finished = transaction.take() else { return }
-            earlyCommit = Task { try await store(finished) }
+            storingState = finished.state
+            earlyCommit = Task {
+                defer { storingState = nil }
+                try await store(finished)
+            }
         }
     }
 
