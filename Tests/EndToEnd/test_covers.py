@@ -80,7 +80,7 @@ def write_library(music):
     write_tagged(music / "Zoe/1.flac", album="Loose", artist="Zoe")
     put(music / "Zoe/cover.png", png(30))
     write_tagged(music / "Later/1.flac", album="Later", artist="Zoe", date="2020")
-    put(music / "Later/cover.png", png(45))
+    put(music / "Later/cover.png", png(44))
     drawn = {f"{orientation}/cover.jpg": photo(orientation) for orientation in range(1, 9)}
     drawn["tiff/cover.tif"] = encoded("color=white:60x8", "-c:v", "tiff")
     drawn["clear/cover.png"] = encoded("color=black@0:60x8,format=rgba", "-c:v", "png")
@@ -140,7 +140,7 @@ def test_albums_that_share_a_folder_do_not_share_its_only_picture(covers):
 def test_a_picture_in_an_artists_folder_is_theirs_unless_it_is_a_cover(covers):
     ids = [covers.client("searchartists", name).values("artistid")[0] for name in ("gulls", "zoe")]
     # Zoe has no picture, so the cover of her newest album stands in.
-    assert [covers.width(artist=id) for id in (*ids, 7, "x")] == [60, 45, None, None]
+    assert [covers.width(artist=id) for id in (*ids, 7, "x")] == [60, 44, None, None]
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
