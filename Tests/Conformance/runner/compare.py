@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from .client import CLOSED
 from .scenario import Options
-from .vocabulary import FIXED_ERRORS, LISTINGS, is_newer_field
+from .vocabulary import FIXED_ERRORS, LISTINGS, begins_with_newer_field
 
 DURATION_TOLERANCE = 0.06
 ELAPSED_TOLERANCE = {"pause": 0.25, "play": 3.0}
@@ -52,11 +52,12 @@ def project(command: str, options: Options, song_fields: Collection[str], lines:
     listing = LISTINGS.get(command_name(command))
     kept: list[str] = []
     in_song = False
-    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+    keys = [split(line)[0] for line in lines]
+    for index, line in enumerate(lines):
         if "may-fail" in options and ACK.fullmatch(line):
             line = "OK"
         key, value = split(line)
-        if is_newer_field(command, key, split(following)[0]):
+        if begins_with_newer_field(keys[index : index + 3]):
             continue
         if key in RECORD_HEADS or is_end(line):
             in_song = key == "file" and command_name(command) not in ("listfiles", "sticker")
