@@ -139,6 +139,8 @@ def test_a_station_plays_on_the_device_and_is_joined_again_when_it_ends(each_pho
         phone.browser.tap("Harbour")
         phone.expect_sound("Harbour", source="radio?")
         wait_until(lambda: phone.link.requests.count(b"GET /radio?") > 1, "another request")
+        # The page would go on asking for a station that is gone.
+        phone.browser.driver.get("about:blank")
     assert phone.mpd.queue() == [] and phone.mpd("history") == []
 
 

@@ -97,4 +97,5 @@ class Phone:
     def forgive_network_errors(self):
         """Browsers log each request that fails."""
         causes = ("net::ERR_", "Failed to fetch", "NetworkError", "status of 403")
-        assert [error for error in self.browser.errors() if not any(cause in error for cause in causes)] == []
+        others = [error for error in self.browser.errors() if not any(cause in error for cause in causes)]
+        assert not others, others
