@@ -29,6 +29,20 @@ import Testing
         #expect(abs(sampled.seconds - counted.seconds) < 0.0001)
     }
 
+    /// Each piece begins its round of extra bytes anew, so the frames drift from their places.
+    @Test(arguments: ["-b:a 128k", "-b:a 160k", "-b:a 192k"]) func joinedPiecesLoseNoFrame(options: String) throws {
+        let piece = try bareMP3("piece.mp3", options)
+        var sampledCount = 0
+        for count in 2...12 {
+            try studio.write("joined.mp3", repeatElement(piece, count: count).flatMap(\.self))
+            guard let sampled = try sampledLength(of: "joined.mp3") else { continue }
+            let counted = try #require(try studio.metadata("joined.mp3").length)
+            #expect(abs(sampled.seconds - counted.seconds) < 0.0001)
+            sampledCount += 1
+        }
+        #expect(sampledCount > 0)
+    }
+
     @Test func framesOfAnotherSizeOrJunkInBetweenAreNoticed() throws {
         let plain = try bareMP3("plain.mp3", "-b:a 128k")
         let variable = try bareMP3("variable.mp3", "-q:a 2")

@@ -11,6 +11,22 @@ import { icon } from "./icons.js";
 
 /** From teal through blue and red to orange. Dark yellows and greens look like mud. */
 const HUES = { first: 160, count: 211 };
+/** A flick is over when it has not been reported for so many milliseconds. */
+const FLICK_END = 100;
+
+/** @type {Map<HTMLImageElement, string> | null} During a flick, the pictures that wait, with their addresses. */
+let waiting = null;
+let flickTimer = 0;
+
+/** Has new pictures wait until a flick is over. Most pass unseen, and their requests would make the list stutter. */
+export function noteFlick() {
+  waiting = waiting || new Map();
+  clearTimeout(flickTimer);
+  flickTimer = window.setTimeout(() => {
+    for (const [image, address] of waiting || []) if (image.isConnected) image.src = address;
+    waiting = null;
+  }, FLICK_END);
+}
 
 /**
  * Gives an element a colour that goes by a name.
@@ -43,7 +59,8 @@ function picture(name, address, sign = () => icon("song"), style = "") {
   const image = h("img", { alt: "", loading: "lazy", decoding: "async", draggable: "false" });
   // The server gives a single clear pixel where it has no picture.
   image.onload = image.onerror = () => image.naturalWidth > 1 || image.replaceWith(sign());
-  image.src = address;
+  if (waiting) waiting.set(image, address);
+  else image.src = address;
   return tile(name, image, style);
 }
 

@@ -2,6 +2,7 @@
 
 import { DESKTOP, fill, h, scrollerOf } from "../core/dom.js";
 import { keepFresh } from "../core/events.js";
+import { noteFlick } from "./covers.js";
 import { letterIndex } from "./letter-index.js";
 import { pagedItems } from "./paged-items.js";
 import { allowReordering } from "./reordering.js";
@@ -11,6 +12,8 @@ const MARGIN = 300;
 /** Browsers cut off taller elements. Beyond it, each pixel of scrolling passes more than one of the list. */
 const TALLEST = 8000000;
 const ROW_HEIGHT = 60;
+/** From so many items a second, a scroll is a flick. */
+const FLICK_SPEED = 24;
 /** How wide a column is at least, and how many a phone has. A card's caption adds to its height. */
 const LAYOUTS = {
   rows: { narrowest: Infinity, fewest: 1, height: () => ROW_HEIGHT },
@@ -71,6 +74,7 @@ export async function windowedList(options) {
   let drawn = { first: 0, end: 0, skipped: 0 };
   let startsAt = options.startsAt || 0;
   let isDragging = false;
+  let lastScroll = { top: 0, time: -Infinity };
 
   /** @param {number} width */
   function layOut(width) {
@@ -103,6 +107,15 @@ export async function windowedList(options) {
   function place(element, position) {
     element.style.top = `${Math.floor(position / size.columns) * size.rowHeight - drawn.skipped}px`;
     if (layout !== "rows") element.style.left = `${((position % size.columns) * 100) / size.columns}%`;
+  }
+
+  /** @param {Event} event */
+  function onScroll({ timeStamp }) {
+    const { top } = list.getBoundingClientRect();
+    const passed = (Math.abs(top - lastScroll.top) / size.rowHeight) * size.columns;
+    if (passed > (FLICK_SPEED * (timeStamp - lastScroll.time)) / 1000) noteFlick();
+    lastScroll = { top, time: timeStamp };
+    draw(false);
   }
 
   /** @param {boolean} hasNews Without any, a scroll within the same rows changes nothing. */
@@ -174,7 +187,7 @@ export async function windowedList(options) {
 
   await reload();
   keepFresh(options.changes, reload, signal);
-  document.addEventListener("scroll", () => draw(false), { capture: true, passive: true, signal });
+  document.addEventListener("scroll", onScroll, { capture: true, passive: true, signal });
   addEventListener("resize", fit, { signal });
   const observer = new ResizeObserver(fit);
   observer.observe(ruler);

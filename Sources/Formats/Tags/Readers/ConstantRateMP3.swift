@@ -22,7 +22,8 @@ struct ConstantRateMP3 {
         guard !first.has("Xing", at: header.contentOffset), !first.has("Info", at: header.contentOffset),
             !first.has("VBRI", at: 36)
         else { return nil }
-        let count = Int((Double(sound.count + Self.slack) / header.meanSize).rounded(.down))
+        // The last frame may begin early and lack the extra byte, and its expected place is rounded down.
+        let count = Int((Double(sound.count + Self.slack + 2) / header.meanSize).rounded(.down))
         let numbers = [count - 1] + (1...Self.sampledFrames).map { count * $0 / (Self.sampledFrames + 1) }
         for number in numbers {
             let expected = sound.lowerBound + Int(Double(number) * header.meanSize)
