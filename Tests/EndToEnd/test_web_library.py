@@ -181,6 +181,25 @@ def test_several_songs_are_selected_queued_and_removed(server, browser, serve, v
     assert client("opinions", "song", one, two, three).values("item") == [one]
 
 
+FLICK = """const scroller = document.querySelector("main.scroller");
+    let frames = 10;
+    requestAnimationFrame(function step() {
+        scroller.scrollTop += 1000;
+        if (--frames > 0) requestAnimationFrame(step);
+    });"""
+
+
+def test_the_rows_at_which_a_flick_ends_get_their_pictures(server, browser, serve, visit):
+    for number in range(200):
+        write_tagged(server.music / f"{number}/song.flac", artist=f"Artist {number:03}", album=f"Album {number}")
+    serve()
+    visit("#/library/artists")
+    browser.expect("Artist 000")
+    browser.script(FLICK)
+    wait_until(lambda: scrolled(browser) >= 10_000, "the end of the flick")
+    wait_until(lambda: browser.count("main .row") > 0 == browser.count("main .row img:not([src])"), "every request")
+
+
 def test_a_long_list_has_an_index_keeps_its_search_in_reach_and_goes_to_the_top(server, browser, serve, visit):
     for letter in "ABMXZ":
         for number in range(60):

@@ -12,8 +12,8 @@ const MARGIN = 300;
 /** Browsers cut off taller elements. Beyond it, each pixel of scrolling passes more than one of the list. */
 const TALLEST = 8000000;
 const ROW_HEIGHT = 60;
-/** From so many items a second, a scroll is a flick. */
-const FLICK_SPEED = 24;
+/** From so many pixels a millisecond, about two screens a second, a scroll is a flick. */
+const FLICK_SPEED = 1.5;
 /** How wide a column is at least, and how many a phone has. A card's caption adds to its height. */
 const LAYOUTS = {
   rows: { narrowest: Infinity, fewest: 1, height: () => ROW_HEIGHT },
@@ -112,8 +112,7 @@ export async function windowedList(options) {
   /** @param {Event} event */
   function onScroll({ timeStamp }) {
     const { top } = list.getBoundingClientRect();
-    const passed = (Math.abs(top - lastScroll.top) / size.rowHeight) * size.columns;
-    if (passed > (FLICK_SPEED * (timeStamp - lastScroll.time)) / 1000) noteFlick();
+    if (Math.abs(top - lastScroll.top) > FLICK_SPEED * (timeStamp - lastScroll.time)) noteFlick();
     lastScroll = { top, time: timeStamp };
     draw(false);
   }
