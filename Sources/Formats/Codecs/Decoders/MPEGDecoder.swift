@@ -3,7 +3,7 @@ import Glibc
 import Model
 
 /// MP3, and MPEG layers 1 and 2. libmpg123 removes the delay and padding that a LAME header declares.
-final class MPEGDecoder: AudioDecoder {
+final class MPEGDecoder: MPG123Decoding {
     static let entry = DecoderRegistry.Entry(
         name: "mpg123", suffixes: ["mp3", "mp2"], mimeTypes: ["audio/mpeg"], containers: [.mpeg],
         open: { try open($0) })
@@ -11,20 +11,20 @@ final class MPEGDecoder: AudioDecoder {
     /// Up to this size, a file with no Xing header is scanned before it plays, so that its length and
     /// its seeks are right.
     private static let quickScanSize = 32 << 20
-    private static let blockFrames = 4608
+    static let blockFrames = 4608
 
     private(set) var format = AudioFormat(rate: 44100, sample: .int16, channels: 2)
     private(set) var length: Duration?
     private(set) lazy var replayGain = readReplayGain()
 
     private let input: InputFile
-    private let handle: OpaquePointer
+    let handle: OpaquePointer
     /// The length in frames, if a Xing header gives it.
     private var declaredFrames: Int?
     private var isLengthExact = false
     /// The offsets at which the sample rate changes, once the frames have been counted.
     private var rateChanges: [Int] = []
-    private var status = MPG123_OK.rawValue
+    var status = MPG123_OK.rawValue
 
     /// libmpg123 seeks as if all frames lasted equally long, so each stretch of one rate gets its own decoder.
     private static func open(_ input: InputFile) throws -> any AudioDecoder {
@@ -65,27 +65,7 @@ final class MPEGDecoder: AudioDecoder {
 
     deinit { mpg123_delete(handle) }
 
-    var kilobitsPerSecond: Int {
-        var frame = mpg123_frameinfo2()
-        return mpg123_info2(handle, &frame) == MPG123_OK.rawValue ? Int(frame.bitrate) : 0
-    }
-
-    func read(into block: inout PCMBuffer) throws {
-        block.removeAll()
-        // Samples come together with the status that follows them, so the status waits for the next call.
-        while block.isEmpty {
-            switch status {
-            case MPG123_OK.rawValue: break
-            case MPG123_NEW_FORMAT.rawValue: try updateFormat()
-            default: return try checkEnding()
-            }
-            block.fill(format, capacity: Self.blockFrames, as: UInt8.self) { bytes in
-                var size = 0
-                status = mpg123_read(handle, bytes, Self.blockFrames * format.frameSize, &size)
-                return size / format.frameSize
-            }
-        }
-    }
+    func read(into block: inout PCMBuffer) throws { try decode(into: &block) }
 
     func seek(to time: Duration) throws {
         if isLengthExact, let length, time >= length {
@@ -110,7 +90,7 @@ final class MPEGDecoder: AudioDecoder {
 
     private var libraryError: AudioError { AudioError(String(cString: mpg123_strerror(handle))) }
 
-    private func updateFormat() throws {
+    func updateFormat() throws {
         var rate = 0
         var channels = Int32(0)
         var encoding = Int32(0)
@@ -121,7 +101,7 @@ final class MPEGDecoder: AudioDecoder {
         format = try AudioFormat(checkingRate: rate, sample: .int16, channels: Int(channels))
     }
 
-    private func checkEnding() throws {
+    func checkEnding() throws {
         try input.checkReads()
         if let declaredFrames {
             // Encoders disagree on whether the header counts itself.

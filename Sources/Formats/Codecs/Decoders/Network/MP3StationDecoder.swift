@@ -2,8 +2,8 @@ import CMpg123
 import Model
 
 /// A station's MP3, with libmpg123. Loading FFmpeg would take longer than all the rest of its start.
-final class MP3StationDecoder: AudioDecoder {
-    private static let blockFrames = 1152
+final class MP3StationDecoder: MPG123Decoding {
+    static let blockFrames = 1152
     private static let mostJunk = 1 << 20
     /// The first frames draw on bytes from before the connection, and so are silent. After a break they would be a gap.
     private static let settlingBlocks = 3
@@ -14,8 +14,8 @@ final class MP3StationDecoder: AudioDecoder {
     let replayGain = ReplayGain()
 
     private let connection: HTTPConnection
-    private let handle: OpaquePointer
-    private var status = MPG123_OK.rawValue
+    let handle: OpaquePointer
+    var status = MPG123_OK.rawValue
     /// Callbacks cannot throw.
     private var failure: (any Error)?
 
@@ -41,27 +41,9 @@ final class MP3StationDecoder: AudioDecoder {
 
     deinit { mpg123_delete(handle) }
 
-    var kilobitsPerSecond: Int {
-        var frame = mpg123_frameinfo2()
-        return mpg123_info2(handle, &frame) == MPG123_OK.rawValue ? Int(frame.bitrate) : 0
-    }
-
     func read(into block: inout PCMBuffer) throws {
-        block.removeAll()
-        // Samples come together with the status that follows them, so the status waits for the next call.
-        while block.isEmpty {
-            switch status {
-            case MPG123_OK.rawValue: break
-            case MPG123_NEW_FORMAT.rawValue: try updateFormat()
-            default: return try checkEnding()
-            }
-            block.fill(format, capacity: Self.blockFrames, as: UInt8.self) { bytes in
-                var size = 0
-                status = mpg123_read(handle, bytes, Self.blockFrames * format.frameSize, &size)
-                return size / format.frameSize
-            }
-        }
-        connection.session.earn(by: block)
+        try decode(into: &block)
+        if !block.isEmpty { connection.session.earn(by: block) }
     }
 
     func seek(to time: Duration) throws { throw AudioError("Not seekable") }
@@ -74,7 +56,7 @@ final class MP3StationDecoder: AudioDecoder {
         }
     }
 
-    private func updateFormat() throws {
+    func updateFormat() throws {
         var rate = 0
         var channels = Int32(0)
         var encoding = Int32(0)
@@ -85,7 +67,7 @@ final class MP3StationDecoder: AudioDecoder {
         format = try AudioFormat(checkingRate: rate, sample: .float, channels: Int(channels))
     }
 
-    private func checkEnding() throws {
+    func checkEnding() throws {
         if let failure { throw failure }
         guard mpg123_errcode(handle) == MPG123_RESYNC_FAIL.rawValue else { return }
         throw UnplayableStream("The server sent \(Self.mostJunk >> 20) MiB that hold no sound")
