@@ -68,10 +68,6 @@ public struct AnnotationRepository: Sendable {
         try await songs(with: StickerName.like, in: Annotation.starLike...Annotation.starLike).keys.sorted()
     }
 
-    public func playedSongs() async throws -> [SongID] {
-        try await songs(with: StickerName.playCount, in: 1...Int.max).keys.sorted()
-    }
-
     /// The songs whose sticker of that name has one of these values, each with its value.
     public func songs(with sticker: Text, in values: ClosedRange<Int>) async throws -> [SongID: Int] {
         try await database.read { connection in
