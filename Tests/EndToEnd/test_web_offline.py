@@ -199,11 +199,15 @@ def test_a_download_goes_on_where_it_broke_off_and_the_quality_sets_its_size(pho
     phone.go("#/downloads")
     browser.choose("New downloads", "Original")
     phone.go(link)
-    phone.link.cut_after(size * 3 // 4)
+    # A browser drops what it has not handed on when a connection breaks, so the link hangs before it breaks.
+    phone.link.cut_after(size * 3 // 4, state="tunnel")
     browser.tap("Download")
-    wait_until(lambda: phone.link.state == "down" and phone.stored_bytes() > 0, "the link to fail")
+    wait_until(lambda: phone.link.state == "tunnel" and phone.stored_bytes() > size / 2, "half of the song")
     browser.expect_element("[aria-label='Downloading: 0 of 1 song']")
-    phone.open(link)
+    phone.link.state = "down"
+    phone.open("#/downloads")
+    browser.expect("0 of 1 song, waiting for the server")
+    phone.go(link)
     before, kept = phone.link.delivered, phone.stored_bytes()
     phone.link.restore()
     browser.expect_element("[aria-label=Downloaded]")

@@ -17,13 +17,15 @@ class Link:
         self.delivered = 0
         # "up"; "down", which refuses; or "tunnel", in which nothing is answered.
         self.state = "up"
-        # The link goes down by itself once `delivered` reaches this.
+        # The link fails by itself once `delivered` reaches this.
         self.allowance = float("inf")
+        self._failed_state = "down"
         self._server_port = server_port
         self._listener = socket.create_server(("127.0.0.1", port))
         threading.Thread(target=self._accept, daemon=True).start()
 
-    def cut_after(self, size: int) -> None:
+    def cut_after(self, size: int, state: str = "down") -> None:
+        self._failed_state = state
         self.allowance = self.delivered + size
 
     def restore(self) -> None:
@@ -57,4 +59,5 @@ class Link:
                         self.requests += data
                     else:
                         self.delivered += len(data)
-                        self.state = "down" if self.delivered >= self.allowance else self.state
+                        if self.delivered >= self.allowance and self.state == "up":
+                            self.state = self._failed_state
