@@ -99,10 +99,13 @@ let base: [Target] = [
 
 let data: [Target] = [
     Layer.data.module("Matching", imports: ["CICU", "CPCRE2", "Model"]),
-    Layer.data.module("Cataloging", imports: ["Matching", "Model"]),
+    Layer.data.module("Cataloging", imports: ["Matching", "Model", "Platform"]),
     tests("CatalogingTests", imports: ["Cataloging", "Model"]),
-    Layer.data.module("Store", imports: ["CLZ4", "CLinux", "CSQLite", "Cataloging", "Matching", "Model", "Platform"]),
-    tests("StoreTests", imports: ["Matching", "Model", "Platform", "Store"]),
+    Layer.data.module("SongLists", imports: ["CLZ4", "Matching", "Model"]),
+    tests("SongListsTests", imports: ["Matching", "Model", "SongLists"]),
+    Layer.data.module(
+        "Store", imports: ["CLinux", "CSQLite", "Cataloging", "Matching", "Model", "Platform", "SongLists"]),
+    tests("StoreTests", imports: ["Matching", "Model", "Platform", "SongLists", "Store"]),
 ]
 
 let formats: [Target] = [
@@ -134,8 +137,8 @@ let domain: [Target] = [
         ]),
     tests("LibraryTests", imports: ["Audio", "Helpers", "Library", "Model", "Platform", "Playback", "Store", "rondo"]),
 
-    Layer.domain.module("Playback", imports: ["Audio", "Codecs", "Matching", "Model", "Platform", "Store"]),
-    tests("PlaybackTests", imports: ["Model", "Playback"]),
+    Layer.domain.module("Playback", imports: ["Audio", "Codecs", "Model", "Platform", "SongLists", "Store"]),
+    tests("PlaybackTests", imports: ["Model", "Playback", "SongLists"]),
 
     Layer.domain.module(
         "Listening", imports: ["Helpers", "Library", "Matching", "Model", "Platform", "Store", "Tags"]),
@@ -149,7 +152,7 @@ let service: [Target] = [
         "Service",
         imports: [
             "Audio", "Codecs", "Cryptography", "Helpers", "Library", "Listening", "Matching", "Model", "Platform",
-            "Playback", "PlaylistFormats", "Scrobbling", "Store", "Tags",
+            "Playback", "PlaylistFormats", "Scrobbling", "SongLists", "Store", "Tags",
         ])
 ]
 

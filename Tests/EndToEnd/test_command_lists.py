@@ -87,6 +87,26 @@ def test_one_slow_command_does_not_hold_up_the_room(server, disk):
     assert client.queue() == SONGS[:5]
 
 
+def test_a_long_queue_keeps_its_names_and_its_own_details_without_the_index_and_the_music(server):
+    server.copy_library("long")
+    (server.music / "all.m3u").write_text("".join(f"{song}\n" for song in SONGS) * 400 + "http://127.0.0.1:1/radio\n")
+    file = server.configure(f'data_directory "{server.home}/data"')
+    client = server.start(file)
+    client.run_list("load all.m3u", "rangeid 3 1:2", "prio 7 1:", "shuffle")
+
+    def entries(client):
+        return [line for line in client("playlistinfo") if line[0] in ("file", "Range", "Prio")]
+
+    before = entries(client)
+    assert len(client.queue()) == 2401 and sum(key == "Range" for key, _ in before) == 1
+    server.stop(signal.SIGKILL)
+    for path in (server.home / "data").glob("index.db*"):
+        path.unlink()
+    server.music.rename(server.home / "away")
+    server.music.mkdir()
+    assert entries(server.start(file)) == before
+
+
 def test_a_long_queue_is_searched_and_kept_after_shuffles(server):
     server.copy_library("long")
     client = server.start(server.configure())

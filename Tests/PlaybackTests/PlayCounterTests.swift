@@ -1,4 +1,5 @@
 import Model
+import SongLists
 import Testing
 
 @testable import Playback
@@ -13,7 +14,7 @@ import Testing
             let songs = lengths.map {
                 Song(Song.Fields(uri: SongURI("\($0).flac"), metadata: Metadata(tags: [], length: .seconds($0))))
             }
-            try state.perform { _ = try $0.insert(songs.map { QueueEntry($0) }) }
+            try state.perform { _ = try $0.insert(QueueEntries(songs.map { QueueEntry($0) })) }
             _ = try after(0) { $0.play() }
         }
 

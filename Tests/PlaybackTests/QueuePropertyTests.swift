@@ -1,29 +1,14 @@
 import Model
+import SongLists
 import Testing
 
 @testable import Playback
 
-func entries(_ numbers: some Sequence<Int>) -> [QueueEntry] {
-    numbers.map { QueueEntry(Song(uri: SongURI("\($0).flac" as Text))) }
+func entries(_ numbers: some Sequence<Int>) -> QueueEntries {
+    QueueEntries(numbers.map { QueueEntry(Song(uri: SongURI("\($0).flac" as Text))) })
 }
 
 @Suite struct QueuePropertyTests {
-    @Test(arguments: UInt64(0)..<10) func aChunkedArrayActsAsAnArray(seed: UInt64) throws {
-        var random = SeededGenerator(seed: seed)
-        var (chunked, plain) = (ChunkedArray<Int>(), [Int]())
-        for step in 0..<150 {
-            let (copy, plainCopy) = (chunked, plain)
-            let start = Int.random(in: 0...plain.count, using: &random)
-            let range = start..<min(plain.count, start + [0, 1, 5, 700].randomElement(using: &random)!)
-            let new = Array(step * 10_000..<step * 10_000 + [0, 1, 3, 600].randomElement(using: &random)!)
-            chunked.replace(range, with: new)
-            plain.replaceSubrange(range, with: new)
-            try #require(chunked.elements(in: chunked.indices) == plain && copy.elements(in: copy.indices) == plainCopy)
-            guard let index = plain.indices.randomElement(using: &random) else { continue }
-            try #require(chunked[index] == plain[index] && chunked.firstIndex { $0 == plain[index] } == index)
-        }
-    }
-
     /// The model is a plain array of song numbers. A client's copy follows by `plchanges`, and the store's by the log.
     @Test(arguments: UInt64(0)..<40) func theQueueFollowsASimpleModel(seed: UInt64) throws {
         var random = SeededGenerator(seed: seed)
@@ -71,7 +56,8 @@ func entries(_ numbers: some Sequence<Int>) -> [QueueEntry] {
             let actual = Array(state.queue.entries)
             try #require(actual.map(\.song) == entries(model).map(\.song), "step \(step)")
             try #require(Set(actual.map(\.id)).count == actual.count)
-            try #require((state.order?.slots.map(\.id) ?? actual.map(\.id)).sorted() == actual.map(\.id).sorted())
+            try #require(
+                (state.order?.ids(in: actual.indices) ?? actual.map(\.id)).sorted() == actual.map(\.id).sorted())
             if state.transport != .stop, state.start.token == token { try #require(state.currentEntry?.id == playing) }
             if number(below: 3) > 0 { continue }
 
@@ -80,7 +66,7 @@ func entries(_ numbers: some Sequence<Int>) -> [QueueEntry] {
             try #require(patched == actual, "step \(step)")
             seenByClient = (actual, state.queue.version)
         }
-        #expect(try PlayQueue.replay(state.queue.unsavedEdits) == Array(state.queue.entries))
+        #expect(try PlayQueue.replay(state.queue.unsavedEdits) == state.queue.entries)
     }
 
     /// A queue that an earlier version has stored must come back in the same order.

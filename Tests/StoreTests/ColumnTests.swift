@@ -52,16 +52,8 @@ import Testing
         }
     }
 
-    @Test func aListInBlocksLeavesOutOnlySongsThatDoNotMatch() throws {
-        var list = SongList()
-        for number in 0..<2100 { list.append(song("\(number).flac", [.artist: "\(number % 700)"])) }
-        let possible = try list.possibleMatches(of: SongMatcher(.text(TextCondition(.tag(.artist), .equals, "699"))))
-        #expect(possible.indices.filter { possible[$0] } == [699, 1399] + Array(2048..<2100))
-        #expect(list[1399].uri == "1399.flac" && list[2099].uri == "2099.flac")
-    }
-
     @Test func storedEntriesKeepNamesThatBeginAlikeWithinACharacter() throws {
         let entries = ["é/a", "è/a", "è/ab", "è/a", "è/a", "x"].map { QueueEntry(Song(uri: SongURI(Text($0)))) }
-        #expect(try QueueEntry.unpack(QueueEntry.pack(entries[...])) == entries)
+        #expect(try QueueEntry.unpack(QueueEntry.pack(entries)) == entries)
     }
 }

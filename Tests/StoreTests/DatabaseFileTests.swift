@@ -1,6 +1,7 @@
 import Foundation
 import Model
 import Platform
+import SongLists
 import Store
 import Testing
 
@@ -37,13 +38,16 @@ import Testing
             overrides: [.range, .tags])
         let many = (0..<5000).map { QueueEntry(Song(uri: SongURI("a/\($0).flac" as Text))) }
         var change = PartitionChange()
-        change.edits = [.replace(0..<0, with: [stream, track]), .move(0..<1, to: 1), .replace(1..<2, with: many)]
+        change.edits = [
+            .replace(0..<0, with: [stream, track]), .move(0..<1, to: 1), .replace(1..<2, with: QueueEntries(many)),
+        ]
         try await UserData(at: shelf.path.appending("user.db")).queues.save(change, to: "default")
 
         let log = try await UserData(at: shelf.path.appending("user.db")).queues.edits(of: "default")
         #expect(
             log == change.edits[..<2] + [
-                .replace(1..<2, with: Array(many[..<4096])), .replace(4097..<4097, with: Array(many[4096...])),
+                .replace(1..<2, with: QueueEntries(many[..<4096])),
+                .replace(4097..<4097, with: QueueEntries(many[4096...])),
             ])
     }
 }

@@ -26,6 +26,26 @@ import Testing
         }
     }
 
+    @Test(arguments: UInt64(0)..<10) func storingSomeNamesOfAFolderEqualsStoringItAll(seed: UInt64) async throws {
+        var dice = Dice(random: SeededGenerator(seed: seed))
+        let folder = Dice.folders[1]
+        var library = dice.songs(in: folder) + [song("\(folder.appending("last.flac"))")]
+        let shelf = try await Shelf(library)
+        for _ in 0..<10 {
+            let new = dice.songs(in: folder).filter { _ in dice.pick([true, false]) }
+            let names = Set((new + library.filter { _ in dice.pick([true, false, false]) }).map(\.uri.name))
+            var content = try #require(try await shelf.songs.contents(of: [(folder, names)])[0])
+            try #require(content.files.count == library.count { names.contains($0.uri.name) })
+            content.files = new.map { FolderContent.File(song: $0, stamp: 0) }
+            try await shelf.songs.store([content])
+
+            library = library.filter { !names.contains($0.uri.name) } + new
+            let everything = SongQuery(.everything)
+            try #require(try await shelf.find(everything) == Shelf(library).find(everything))
+        }
+        try await shelf.songs.checkIntegrity()
+    }
+
     @Test func aSearchUnderWayFindsASongThatHasShiftedInItsAlbum() async throws {
         let albums = (0..<4).map { song("\($0)/b.flac", [.album: "Dusk", .title: "Ebb"]) }
         let shelf = try await Shelf(albums)
@@ -74,6 +94,9 @@ import Testing
             let window = start..<start + dice.pick([0, 1, 20])
             try #require(
                 try await shelf.find(SongQuery(filter, window: window))[...] == found[window: window], "\(filter)")
+
+            let queued = try await shelf.songs.songs(matching: SongQuery(filter, window: window)).allQueueEntries()
+            try #require(queued.map(\.song)[...] == found[window: window], "\(filter)")
 
             let named = try await shelf.songs.songs(matching: SongQuery(filter), wantsOnlyNames: true).allSongs()
             try #require(named.map(\.uri) == found.map(\.uri), "\(filter)")

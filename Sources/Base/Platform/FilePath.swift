@@ -60,6 +60,7 @@ extension FilePath {
 
     /// A spelling that is valid UTF-8 and fits on one line.
     public var text: Text {
+        if bytes.allSatisfy({ (0x20..<0x80).contains($0) }) { return Text(bytes: bytes) }
         if !bytes.contains(where: { $0 == 0xEE || Self.isLineBreak($0) }), let text = Text(validating: bytes) {
             return text
         }

@@ -1,22 +1,22 @@
 import Model
 
 /// An album as its songs describe it, before it and its artists have ids.
-public struct AlbumDraft {
+public struct AlbumDraft: Sendable {
     /// An artist's part in the album.
-    public struct Contributor {
+    public struct Contributor: Sendable {
         public var name: CreditedName
         public var roles: ArtistRoles = []
         public var songCount = 0
     }
 
-    public struct Member {
+    public struct Member: Sendable {
         public let song: CatalogSong
         public let number: Int?
         /// The song's performers and composers, as positions in `contributors`.
         public let credits: [(contributor: Int, role: ArtistRoles)]
     }
 
-    public struct GenreShare {
+    public struct GenreShare: Sendable {
         public let name: Text
         public let key: Text
         public let songCount: Int

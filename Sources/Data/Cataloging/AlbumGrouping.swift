@@ -1,4 +1,5 @@
 import Model
+import Platform
 
 /// Groups songs into albums. docs/library.md has the rules in words.
 ///
@@ -29,11 +30,11 @@ public enum AlbumGrouping {
                 folder: tags.folder.uri, title: tags.titleKey, albumArtist: tags.albumArtists.key, release: tags.release
             )
         }
-        let pieces = cells.enumerated().flatMap { origin, runs in
-            FolderSplit.albums(among: runs.flatMap(\.songs)).map { AlbumPiece($0, origin: origin) }
-        }
+        let splitCells = cells.mapOnAllProcessors { runs in FolderSplit.albums(among: runs.flatMap(\.songs)) }
+        let pieces = splitCells.enumerated().flatMap { origin, parts in parts.map { AlbumPiece($0, origin: origin) } }
         let albums = join(pieces, by: candidates(among: pieces))
-        return pieces.indices.grouped { albums[$0] }.map { AlbumDraft($0.flatMap { pieces[$0].songs }) }
+        let members = pieces.indices.grouped { albums[$0] }.map { $0.flatMap { pieces[$0].songs } }
+        return members.mapOnAllProcessors(AlbumDraft.init)
     }
 
     /// The best come first.

@@ -1,7 +1,7 @@
 import Model
 
 /// What a song says about its album and its artists. Neighbours mostly say the same, and then share one of these.
-final class AlbumTags {
+final class AlbumTags: Sendable {
     /// The tags that are read here.
     static let tags = TagSet(tags: [
         .album, .albumSort, .albumArtist, .albumArtistSort, .artist, .artistSort, .composer, .composerSort, .date,

@@ -15,7 +15,7 @@ struct TrackPosition: Hashable, Comparable {
 }
 
 /// A song, read for the rules that group songs into albums.
-public struct CatalogSong {
+public struct CatalogSong: Sendable {
     public let song: Song
     /// The caller's own number for the song.
     public let row: Int

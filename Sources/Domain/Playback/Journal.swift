@@ -1,5 +1,6 @@
 import Model
 import Platform
+import SongLists
 import Store
 
 /// Knows what the store holds of a partition, and works out what to add to it.
@@ -37,7 +38,7 @@ struct Journal {
         // A snapshot costs as much as the queue is long, so this spreads a constant cost over the edits before it.
         if isBehind || logWeight + Self.weight(of: change.edits) > 2 * state.queue.count + 1024 {
             change.isSnapshot = true
-            change.edits = [.replace(0..<0, with: state.queue.entries.elements(in: state.queue.entries.indices))]
+            change.edits = [.replace(0..<0, with: state.queue.entries)]
         }
         return change
     }

@@ -1,27 +1,29 @@
 import Model
+import SongLists
 
 // Edits to the queue. Playback follows the current song wherever it goes.
 extension PartitionState {
     /// Inserts as many as fit, and returns the id of the first.
     @discardableResult
-    public mutating func insert(_ entries: [QueueEntry], at position: Int? = nil) throws(PlaybackError) -> QueueEntry
+    public mutating func insert(_ entries: QueueEntries, at position: Int? = nil) throws(PlaybackError) -> QueueEntry
         .ID?
     {
         let position = position ?? queue.count
         guard (0...queue.count).contains(position) else { throw .badPosition }
         let room = max(0, maximumLength - queue.count)
-        let fitting = entries.count <= room ? entries : Array(entries.prefix(room))
-        var added: [QueueEntry] = []
+        var fitting = entries
+        if room < entries.count { fitting.apply(.replace(room..<entries.count, with: [])) }
+        var added = QueueEntries()
         if !fitting.isEmpty {
             // The next song may be in the player's buffer already, so new ones come after it.
-            let settled = (transport == .stop || isLastOfRound ? current : next ?? current).map { queue[$0].id }
+            let settled = (transport == .stop || isLastOfRound ? current : next ?? current).map { queue.id(at: $0) }
             added = queue.insert(fitting, at: position)
-            order?.insert(added, after: settled)
+            order?.insert(added.labels(in: added.indices), after: settled)
             if let current, current >= position { self.current = current + added.count }
             mustBeStored = true
         }
         guard fitting.count == entries.count else { throw .queueIsFull }
-        return added.first?.id
+        return added.isEmpty ? nil : added.label(at: 0).id
     }
 
     /// Takes MPD's queue, and returns how many entries fit. It goes behind one that a client has begun meanwhile.
@@ -30,7 +32,7 @@ extension PartitionState {
     ) -> Int {
         let start = queue.count
         // A queue that is too long keeps what fits, and the caller learns how much that was.
-        _ = try? insert(entries)
+        _ = try? insert(QueueEntries(entries))
         if start == 0 {
             lastPlaylist = playlist
             resume(at: current, elapsed: elapsed, as: transport)
@@ -114,20 +116,18 @@ extension PartitionState {
     public mutating func setPriority(_ priority: UInt8, in ranges: [Range<Int>]) {
         let currentID = currentEntry?.id
         let currentPriority = currentEntry?.priority ?? 0
-        var changed: [(entry: QueueEntry, hasRisen: Bool)] = []
+        var changed: [(entry: QueueEntries.Label, hasRisen: Bool)] = []
         for range in ranges.withoutOverlaps {
             queue.isTouched = true
             mustBeStored = true
             // Entries that have the priority already must not show in `plchanges`, so each run of others is one edit.
-            for run in queue.entries.elements(in: range).split(whereSeparator: { $0.priority == priority }) {
-                var entries = Array(run)
-                for index in entries.indices {
-                    let hasRisen = priority > max(entries[index].priority, currentPriority)
-                    entries[index].priority = priority
-                    changed.append((entries[index], hasRisen))
+            for run in queue.entries.labels(in: range).split(whereSeparator: { $0.priority == priority }) {
+                let positions = range.lowerBound + run.startIndex..<range.lowerBound + run.endIndex
+                let entries = queue.entries.entries(in: positions, withPriority: priority)
+                for (old, new) in zip(run, entries.labels(in: entries.indices)) {
+                    changed.append((new, hasRisen: priority > max(old.priority, currentPriority)))
                 }
-                queue.apply(
-                    .replace(range.lowerBound + run.startIndex..<range.lowerBound + run.endIndex, with: entries))
+                queue.apply(.replace(positions, with: entries))
             }
         }
         if !changed.isEmpty { order?.reprioritize(changed, current: currentID) }
@@ -159,7 +159,7 @@ extension PartitionState {
     /// Takes in what the library now knows, by entry; nil for a song that is gone. One that is playing plays on.
     mutating func refresh(with songs: [QueueEntry.ID: Song?]) {
         var gone: [Range<Int>] = []
-        for (position, entry) in queue.entries.elements(in: queue.entries.indices).enumerated() {
+        for (position, entry) in queue.entries.labels(in: queue.entries.indices).enumerated() {
             guard let found = songs[entry.id] else { continue }
             if let song = found {
                 queue.update(at: position) { $0 = $0.refreshed(with: song) }
@@ -169,7 +169,7 @@ extension PartitionState {
             }
         }
         var order = order.take()
-        order?.remove(gone.flatMap(queue.entries.elements))
+        order?.remove(gone.flatMap(queue.entries.labels))
         for range in gone.reversed() { discard(range) }
         self.order = order
     }
@@ -177,7 +177,7 @@ extension PartitionState {
     /// Removes entries that are not playing.
     mutating func discard(_ range: Range<Int>) {
         if range.isEmpty { return }
-        if order != nil { order?.remove(queue.entries.elements(in: range)) }
+        if order != nil { order?.remove(queue.entries.labels(in: range)) }
         queue.apply(.replace(range, with: []))
         current = current.flatMap { range.contains($0) ? nil : $0 >= range.upperBound ? $0 - range.count : $0 }
     }

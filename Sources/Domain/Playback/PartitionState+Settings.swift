@@ -1,4 +1,5 @@
 import Model
+import SongLists
 
 // Options, outputs and volume.
 extension PartitionState {

@@ -1,5 +1,6 @@
 import Audio
 import Model
+import SongLists
 
 // Which song plays, by command and as songs end.
 extension PartitionState {
@@ -10,7 +11,7 @@ extension PartitionState {
         if queue.count == 0 { return }
         clearError()
         guard transport == .stop else { return setPaused(false) }
-        begin(current ?? order.flatMap { queue.position(of: $0.slots[0].id) } ?? 0)
+        begin(current ?? order.flatMap { queue.position(of: $0.id(at: 0)) } ?? 0)
     }
 
     public mutating func play(at position: Int) throws(PlaybackError) {
@@ -50,9 +51,9 @@ extension PartitionState {
     public mutating func skipBack() throws(PlaybackError) {
         let position = try playingPosition()
         clearError()
-        let index = order?.index(of: queue[position].id) ?? position
+        let index = order?.index(of: queue.id(at: position)) ?? position
         let previous = index > 0 ? index - 1 : options.repeats ? queue.count - 1 : index
-        begin(order.flatMap { queue.position(of: $0.slots[previous].id) } ?? previous)
+        begin(order.flatMap { queue.position(of: $0.id(at: previous)) } ?? previous)
     }
 
     public mutating func clearError() {
@@ -73,8 +74,8 @@ extension PartitionState {
         let first = queue.count
         let wasWaiting = awaitsAutoplay
         awaitsAutoplay = false
-        guard let id = try insert(songs.prefix(max(0, maximumLength - first)).map { QueueEntry($0) }), wasWaiting
-        else { return }
+        let fitting = QueueEntries(songs.prefix(max(0, maximumLength - first)).map { QueueEntry($0) })
+        guard let id = try insert(fitting), wasWaiting else { return }
         order?.bringForward(id, current: nil, hasCurrentPlayed: false)
         begin(first)
     }
@@ -153,7 +154,7 @@ extension PartitionState {
 
     // MARK: Steps
 
-    var isLastOfRound: Bool { order?.slots.last.map { $0.id == currentEntry?.id } ?? false }
+    var isLastOfRound: Bool { current.map { order?.lastID == queue.id(at: $0) } ?? false }
 
     mutating func halt() {
         if transport != .stop { changes.insert(.player) }
@@ -163,7 +164,7 @@ extension PartitionState {
 
     /// Plays the successor of the current song.
     mutating func moveOn(to position: Int) {
-        let id = queue[position].id
+        let id = queue.id(at: position)
         if isLastOfRound, position != current { order?.reshuffle(first: id) }
         begin(position)
     }
@@ -182,7 +183,7 @@ extension PartitionState {
     private mutating func select(_ position: Int) throws(PlaybackError) {
         guard queue.entries.indices.contains(position) else { throw .badPosition }
         clearError()
-        let id = queue[position].id
+        let id = queue.id(at: position)
         let currentID = currentEntry?.id
         let isPlaying = transport != .stop
         order?.bringForward(id, current: currentID, hasCurrentPlayed: isPlaying)
@@ -194,8 +195,7 @@ extension PartitionState {
         start.mayResume = true
         guard queue[position].priority != 0 else { return }
         queue.update(at: position) { $0.priority = 0 }
-        let entry = queue[position]
-        order?.update(entry)
+        order?.update(queue.entries.label(at: position))
     }
 
     private mutating func leaveSong(for following: Int?) {

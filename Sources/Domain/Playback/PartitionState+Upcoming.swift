@@ -8,10 +8,11 @@ extension PartitionState {
         let wanted = window.clamped(to: 0..<songsAhead)
         let turns = first + wanted.lowerBound..<first + wanted.upperBound
         guard let order else { return Array(turns) }
-        let ids = order.slots.elements(in: turns).map(\.id)
+        let ids = order.ids(in: turns)
         var positions = Dictionary(uniqueKeysWithValues: ids.map { ($0, 0) })
-        for position in queue.entries.indices where positions[queue[position].id] != nil {
-            positions[queue[position].id] = position
+        for (position, label) in queue.entries.labels(in: queue.entries.indices).enumerated()
+        where positions[label.id] != nil {
+            positions[label.id] = position
         }
         return ids.compactMap { positions[$0] }
     }

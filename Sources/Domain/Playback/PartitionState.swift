@@ -1,4 +1,5 @@
 import Model
+import SongLists
 
 /// Why an edit of the queue, or a command to play, was refused.
 public enum PlaybackError: Error, Equatable {
@@ -60,7 +61,7 @@ public struct PartitionState: Sendable {
     /// How many songs are still to come before the queue has been played through.
     public var songsAhead: Int {
         guard let current else { return queue.count }
-        return queue.count - 1 - (order?.index(of: queue[current].id) ?? current)
+        return queue.count - 1 - (order?.index(of: queue.id(at: current)) ?? current)
     }
 
     /// Whether song after song fails, as when their disk is away.
@@ -90,10 +91,10 @@ public struct PartitionState: Sendable {
     func successor(of position: Int, honoringSingle: Bool) -> Int? {
         if honoringSingle, repeatsOneSong { return position }
         let wraps = options.repeats && (queue.count > 1 || options.consume == .off)
-        guard let order, let index = order.index(of: queue[position].id) else {
+        guard let order, let index = order.index(of: queue.id(at: position)) else {
             return position + 1 < queue.count ? position + 1 : wraps ? 0 : nil
         }
-        let id = index + 1 < queue.count ? order.slots[index + 1].id : wraps ? order.firstOfNextRound : nil
+        let id = index + 1 < queue.count ? order.id(at: index + 1) : wraps ? order.firstOfNextRound : nil
         return id.flatMap(queue.position)
     }
 

@@ -131,9 +131,7 @@ public final class Partitions {
 
     private func restore(_ name: Text, record: PartitionRecord?, outputs: [OutputSlot]) async throws {
         let log = try await environment.queues.edits(of: name)
-        let stored = try PlayQueue.replay(log)
-        // A damaged index must not keep the server from starting, which is what rebuilds it.
-        let entries = (try? await environment.songs.refreshed(stored)) ?? stored
+        let entries = await environment.songs.refreshed(try PlayQueue.replay(log))
         var state = PartitionState(maximumLength: environment.maximumQueueLength, seed: .random(in: 0...(.max)))
         state.outputs = outputs
         state.perform { state in

@@ -1,4 +1,5 @@
 import Model
+import SongLists
 
 /// The entries of a queue, their ids, and which positions changed in which version.
 public struct PlayQueue: Sendable {
@@ -19,6 +20,8 @@ public struct PlayQueue: Sendable {
     public var count: Int { entries.count }
     public subscript(position: Int) -> QueueEntry { entries[position] }
 
+    /// Quicker than the whole entry.
+    public func id(at position: Int) -> QueueEntry.ID { entries.label(at: position).id }
     public func position(of id: QueueEntry.ID) -> Int? { entries.position(of: id) }
 
     /// The positions that changed after `version`, in order. A version from the future is from before a restart.
@@ -29,16 +32,16 @@ public struct PlayQueue: Sendable {
 
     /// Returns the entries with their new ids.
     @discardableResult
-    mutating func insert(_ new: consuming [QueueEntry], at position: Int) -> [QueueEntry] {
+    mutating func insert(_ new: consuming QueueEntries, at position: Int) -> QueueEntries {
         // Clients read ids as signed 32-bit numbers, so after two thousand million they start over.
         if Int(lastID) + new.count > Int32.max {
             lastID = 0
             hasReusedIDs = true
         }
-        let taken = hasReusedIDs ? Set(entries.indices.map(entries.id)) : []
-        for index in new.indices {
+        let taken = hasReusedIDs ? Set(entries.labels(in: entries.indices).map(\.id)) : []
+        new.assignIDs {
             repeat { lastID += 1 } while hasReusedIDs && taken.contains(lastID)
-            new[index].id = lastID
+            return lastID
         }
         apply(.replace(position..<position, with: new))
         return new
@@ -81,23 +84,25 @@ public struct PlayQueue: Sendable {
     }
 
     /// The entries that a stored log leads to.
-    static func replay(_ log: [QueueEdit]) throws(MalformedRecord) -> [QueueEntry] {
+    static func replay(_ log: [QueueEdit]) throws(MalformedRecord) -> QueueEntries {
         var entries = QueueEntries()
         for edit in log {
             guard edit.fits(entries.count) else { throw MalformedRecord() }
             entries.apply(edit)
         }
-        return entries.elements(in: entries.indices)
+        return entries
     }
 }
 
 extension [QueueEdit] {
-    /// Songs that a command list adds one by one are stored in runs, which are short enough to be cheap to copy.
+    /// Songs that a command list adds one by one are stored in runs, which are too short to be packed.
     fileprivate mutating func append(merging edit: QueueEdit) {
-        guard case .replace(let place, let new) = edit, place.isEmpty, case .replace(let range, let entries) = last,
-            place.lowerBound == range.lowerBound + entries.count, entries.count + new.count <= 32
+        guard case .replace(let place, let new) = edit, place.isEmpty, case .replace(let range, var entries) = last,
+            place.lowerBound == range.lowerBound + entries.count, entries.count + new.count < SongPack.capacity
         else { return append(edit) }
-        self[count - 1] = .replace(range, with: entries + new)
+        removeLast()
+        entries.apply(.replace(entries.count..<entries.count, with: new))
+        append(.replace(range, with: entries))
     }
 }
 

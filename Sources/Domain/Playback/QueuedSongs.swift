@@ -1,26 +1,48 @@
 import Model
+import SongLists
 import Store
 
 /// Finds the library's songs for the entries of a queue. It goes by their ids, so their paths may be out of date.
 struct QueuedSongs: Sendable {
+    /// So many are unpacked at a time.
+    private static let batchSize = 4096
+
     let index: SongRepository
     let register: SongRegister
 
     /// Brings stored entries up to date. One whose song the index lacks stays as a bare name, since the index may be
     /// about to be rebuilt, or the file rewritten.
-    func refreshed(_ entries: [QueueEntry]) async throws -> [QueueEntry] {
-        var entries = entries
+    @concurrent
+    func refreshed(_ stored: QueueEntries) async -> QueueEntries {
+        // In the order of their ids, songs are read and packed with their neighbours.
+        let ids = stored.labels(in: stored.indices).map { $0.plainSong?.rawValue ?? 0 }
+        let positions = stored.indices.sorted { ids[$0] < ids[$1] }
+        var reader = QueueEntries.Reader(stored)
+        var builder = QueueEntries.Builder()
+        for batch in positions.batches(of: Self.batchSize) {
+            for entry in await refreshed(batch: batch.map { reader.entry(at: $0) }) { builder.append(entry) }
+        }
+        return builder.finish(placingAt: positions)
+    }
+
+    private func refreshed(batch: [QueueEntry]) async -> [QueueEntry] {
+        var entries = batch
         var lacking: [(position: Int, id: SongID)] = []
-        for (position, song) in try await songs(of: entries).enumerated() {
+        // Damage must not keep the server from starting, which is what rebuilds the index.
+        let found = (try? await songs(of: entries)) ?? entries.map { _ in nil }
+        for (position, song) in found.enumerated() {
             if let song {
                 entries[position] = entries[position].refreshed(with: song)
             } else if let id = entries[position].song.id {
                 lacking.append((position, id))
             }
         }
-        // The stored name is out of date if the server stopped before the queue had followed a move.
-        for case ((let position, _), let uri?) in zip(lacking, try await register.paths(of: lacking.map(\.id))) {
-            entries[position].song = entries[position].song.changing { $0.uri = uri }
+        let paths = (try? await register.paths(of: lacking.map(\.id))) ?? lacking.map { _ in nil }
+        // The stored name may be missing, or out of date if the server stopped before the queue had followed a move.
+        for ((position, id), uri) in zip(lacking, paths) {
+            entries[position].song = entries[position].song.changing { fields in
+                fields.uri = uri ?? (fields.uri.isRoot ? SongURI("Lost song \(id.rawValue)" as Text) : fields.uri)
+            }
         }
         return entries
     }
@@ -53,7 +75,8 @@ struct QueuedSongs: Sendable {
     {
         var differences: [QueueEntry.ID: Song?] = [:]
         let named = change.moved.union(change.removed)
-        for batch in entries.elements(in: entries.indices).batches(of: 4096) {
+        for start in stride(from: 0, to: entries.count, by: Self.batchSize) {
+            let batch = entries.lazyElements(in: start..<min(start + Self.batchSize, entries.count))
             let affected = batch.filter { entry in
                 if let id = entry.song.id, named.contains(id) { return true }
                 return entry.song.uri.isInLibrary && change.scope.covers(entry.song.uri)

@@ -1,4 +1,3 @@
-import Glibc
 import Model
 import Platform
 import Tags
@@ -6,7 +5,7 @@ import Tags
 /// Analyses songs in helper processes that run only while nothing else wants the processor or the disk.
 public final class SoundAnalyst: Sendable {
     /// How many songs can be at work at once.
-    public let parallelism = min(max(sysconf(Int32(_SC_NPROCESSORS_ONLN)), 1), 8)
+    public let parallelism = min(Processors.count, 8)
 
     private let jobs: JobQueue
     /// On a busy machine such a helper may not get a turn for minutes.

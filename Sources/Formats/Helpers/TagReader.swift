@@ -1,5 +1,4 @@
 import Codecs
-import Glibc
 import Model
 import Platform
 import Tags
@@ -9,7 +8,7 @@ import Tags
 public final class TagReader: Sendable {
     /// How many concurrent calls of `metadata` keep the processors busy. One more than those fills the gaps in which
     /// a helper waits for the server.
-    public let parallelism = min(max(sysconf(Int32(_SC_NPROCESSORS_ONLN)), 1) + 1, 8)
+    public let parallelism = min(Processors.count + 1, 8)
     /// How many keep a network share busy.
     public static let parallelismOnShares = 16
     /// The program that runs as a helper.

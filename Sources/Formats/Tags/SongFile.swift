@@ -123,9 +123,9 @@ public struct SongFile {
         return container == nil || container == .matroska ? try AudioProbe.picture(of: media) : nil
     }
 
-    /// Counting every frame is surer, and on a local disk nearly as quick.
+    /// Spares reading the whole file to count its frames.
     private var sampledMP3Properties: StreamProperties? {
-        guard file.size >= ConstantRateMP3.smallestFile, !media.file.isOnLocalDisk else { return nil }
+        guard file.size >= ConstantRateMP3.smallestFile else { return nil }
         return ConstantRateMP3(file, sound: SoundExtent(of: file, container: .mpeg, start: start).range)?.properties
     }
 

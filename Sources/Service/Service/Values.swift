@@ -2,6 +2,7 @@ import Library
 import Listening
 import Matching
 import Playback
+import SongLists
 import Store
 
 // The values of the layers below that a session hands out. A front end cannot import those layers, so these names are
@@ -10,6 +11,7 @@ import Store
 /// All that can be seen of a room: its queue, options and outputs, and what plays.
 public typealias RoomState = PartitionState
 public typealias RoomQueue = PlayQueue
+public typealias RoomQueueReader = QueueEntries.Reader
 public typealias RoomProgress = PlaybackProgress
 /// Songs or a folder's entries, fetched batch by batch.
 public typealias SongListing = Listing

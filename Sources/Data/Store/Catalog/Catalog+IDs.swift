@@ -26,7 +26,9 @@ extension Catalog {
         var albumVotes = IDVotes()
         var artistVotes = IDVotes()
         var last = 0
-        while case let runs = try await unsettledRuns(after: last), let end = runs.last?.album.row {
+        // After a first scan, no song has had an album.
+        let hasVoters = try await !groupings.isEmpty
+        while hasVoters, case let runs = try await unsettledRuns(after: last), let end = runs.last?.album.row {
             for (run, former) in zip(runs, try await groupings.groupings(of: runs.map(\.songs))) {
                 albumVotes.songs[run.album.row, default: 0] += run.songs.count
                 for artist in run.artists { artistVotes.songs[artist.row, default: 0] += run.songs.count }
@@ -39,8 +41,7 @@ extension Catalog {
             }
             last = end
         }
-        guard last > 0 else { return }
-        try await songs.assignIDs(albums: albumVotes, artists: artistVotes)
+        if last > 0 { try await songs.assignIDs(albums: albumVotes, artists: artistVotes) }
         while case let runs = try await unsettledRuns(after: 0), let end = runs.last?.album.row {
             try await groupings.store(runs.map { ($0.songs, $0.grouping) })
             try await songs.markSettled(through: end)

@@ -1,5 +1,6 @@
 import Cataloging
 import Model
+import Platform
 
 /// Brings the catalog in line with the songs that a transaction has written, by grouping anew all that is linked to them.
 struct CatalogWriter {
@@ -42,9 +43,12 @@ struct CatalogWriter {
         }
         var songs: [CatalogSong] = []
         var newLinks: [(link: Int, part: AlbumRowID)] = []
-        for part in added {
-            let own = Self.read(part)
-            newLinks += own.links.map { ($0, part.row) }
+        let readings = added.mapOnAllProcessors { part in
+            let songs = Self.read(part)
+            return (songs: songs, links: songs.links)
+        }
+        for (part, (own, links)) in zip(added, readings) {
+            newLinks += links.map { ($0, part.row) }
             songs += own
         }
         pending += newLinks.map(\.link)

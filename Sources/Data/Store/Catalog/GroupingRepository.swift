@@ -14,6 +14,10 @@ public actor GroupingRepository {
 
     init(_ database: Database) { self.database = database }
 
+    var isEmpty: Bool {
+        get async throws { try await database.read { try $0.integer("SELECT 1 FROM song_grouping") == nil } }
+    }
+
     /// For each list of songs, what they had, and how many of them had it. A grouping may come more than once.
     func groupings(of lists: [[SongID]]) async throws -> [[(grouping: SongGrouping, songs: Int)]] {
         try await database.read { connection in

@@ -1,5 +1,6 @@
 import Cataloging
 import Model
+import SongLists
 
 /// Pages through the songs of many albums without reading those that lie before the page.
 struct TrackPages: Sendable {

@@ -24,6 +24,8 @@ public struct FolderContent: Sendable {
     public var stamp: Int?
     public var isMountPoint = false
     public var files: [File] = []
+    /// Unless it is nil, `files` speaks only of these names, and the folder's other songs stay as they are.
+    public var fileNames: Set<Text>?
     public var playlists: [Text: Timestamp] = [:]
     /// The stamps of files that are not songs, by name.
     public var rejected: [Text: Int] = [:]
@@ -58,26 +60,39 @@ extension Connection {
         }.first
     }
 
-    /// Without the folder's stamp.
-    func content(of folder: FolderRow, at uri: SongURI) throws -> FolderContent {
+    /// Without the folder's stamp. The other songs are left out only if no cue sheet can have a say about those `named`.
+    func content(of folder: FolderRow, at uri: SongURI, named: Set<Text>? = nil) throws -> FolderContent {
         var content = FolderContent(uri: uri, modified: folder.modified, stamp: nil)
         content.isMountPoint = folder.isMountPoint
-        content.files = try files(in: folder).map(\.file)
         content.playlists = try playlistFiles(in: folder)
+        if let named, !named.union(content.playlists.keys).contains(where: { SongURI($0).suffix == "cue" }),
+            try integer("SELECT 1 FROM cue_link WHERE folder = ?", uri) == nil
+        {
+            content.fileNames = named
+        }
+        content.files = try files(in: folder, named: content.fileNames).map(\.file)
         try forEachRow("SELECT name, stamp FROM rejected_file WHERE folder = ?", folder.id) {
             content.rejected[$0.text(0)] = $0.integer(1)
         }
         return content
     }
 
-    func files(in folder: FolderRow) throws -> [(id: Int, file: FolderContent.File)] {
+    /// In the order of their rows. Nil `names` stand for all.
+    func files(in folder: FolderRow, named names: Set<Text>?) throws -> [(id: Int, file: FolderContent.File)] {
         var reader = SongReader(self)
-        return try rows("SELECT id, stamp, change_stamp FROM song WHERE folder = ? ORDER BY id", folder.id) { row in
+        func read(_ row: Row) throws -> (id: Int, file: FolderContent.File) {
             guard let song = try reader.song(withID: row.integer(0)) else { throw MalformedRecord() }
             var file = FolderContent.File(song: song, stamp: row.integer(1), changeStamp: row.integer(2))
             file.isHidden = row.integer(0) < 0
             return (row.integer(0), file)
         }
+        guard let names else {
+            return try rows(
+                "SELECT id, stamp, change_stamp FROM song WHERE folder = ? ORDER BY id", folder.id, map: read)
+        }
+        return try names.flatMap {
+            try rows("SELECT id, stamp, change_stamp FROM song WHERE folder = ? AND name = ?", folder.id, $0, map: read)
+        }.sorted { $0.id < $1.id }
     }
 
     func playlistFiles(in folder: FolderRow) throws -> [Text: Timestamp] {

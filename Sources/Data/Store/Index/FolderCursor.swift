@@ -28,12 +28,19 @@ struct FolderCursor: Cursor {
         let nameReader = try names?.reader(on: connection)
         var reader = SongReader(connection)
         var albums = 0
+        // A scan numbers a folder's albums in their order, so one query mostly fetches several.
+        var run: ClosedRange<AlbumRowID>?
+        func addRun() throws {
+            if let run = run.take() { try reader.addSongs(in: run, to: &batch) }
+        }
         func add(_ row: Row) throws -> Bool {
+            let id = row.integer(0)
+            if let open = run, id != open.upperBound + 1 || open.count == Self.longestRun { try addRun() }
             guard batch.size < size, albums < Self.maximumAlbums else {
                 keys = (row.bytes(3), end)
                 return false
             }
-            switch row.integer(0) {
+            switch id {
             case 0: batch.add(.playlist(row.uri(1), modified: row.timestamp(2)))
             case -1: batch.add(.folder(row.uri(1), modified: row.timestamp(2)))
             case let album:
@@ -41,16 +48,19 @@ struct FolderCursor: Cursor {
                 if let nameReader {
                     nameReader.forEachName(in: Candidate(album: album)) { batch.add(name: $0) }
                 } else {
-                    try reader.forEachSong(in: Candidate(album: album), matching: nil) { batch.add(.song($1)) }
+                    run = (run?.lowerBound ?? album)...album
                 }
             }
             return true
         }
-        guard let parent else { return try connection.visitRows(Self.tree, start, end, goesOn: add) }
+        try connection.visitRows(parent == nil ? Self.tree : Self.files, start, end, goesOn: add)
+        try addRun()
         // Subfolders come last, so they need not be merged with the rest.
-        try connection.visitRows(Self.files, start, end, goesOn: add)
-        if keys == nil { try connection.visitRows(Self.subfolders, parent, start, goesOn: add) }
+        if let parent, keys == nil { try connection.visitRows(Self.subfolders, parent, start, goesOn: add) }
     }
+
+    /// A batch can overshoot its size by so many albums.
+    private static let longestRun = 16
 
     private static let tree: StaticString = """
         SELECT id, NULL, NULL, sort_key FROM album WHERE sort_key >= ?1 AND sort_key < ?2

@@ -1,5 +1,6 @@
 import Matching
 import Model
+import SongLists
 
 /// The index holds only what a scan can rebuild.
 ///
@@ -105,6 +106,7 @@ enum SongRowID {
     static func all(in album: AlbumRowID) -> ClosedRange<Int> { album << placeBits...(album + 1) << placeBits - 1 }
     static func album(of song: Int) -> AlbumRowID { song >> placeBits }
     static func pack(of song: Int) -> Int { song >> SongPack.placeBits }
+    static func placeInPack(of song: Int) -> Int { song & (SongPack.capacity - 1) }
     static func packs(in album: AlbumRowID) -> ClosedRange<Int> {
         pack(of: all(in: album).lowerBound)...pack(of: all(in: album).upperBound)
     }

@@ -1,5 +1,6 @@
 import Matching
 import Model
+import SongLists
 
 // An index outlives changes of rondo, of ICU and of the settings, since no scan could bring back an offline folder.
 extension Connection {
@@ -25,9 +26,7 @@ extension Connection {
     private func lengthenShortRecords() throws {
         var pack = SongPack()
         for id in try integers("SELECT id FROM song_pack") {
-            try forEachRow("SELECT records FROM song_pack WHERE id = ?", id) { row in
-                try row.withBytes(0) { try pack.load($0) }
-            }
+            try forEachRow("SELECT records FROM song_pack WHERE id = ?", id) { try pack.load($0.bytes(0)) }
             let songs = try (0..<pack.count).map { try Song(packedWithoutID: pack.record(at: $0)) }
             try run("UPDATE song_pack SET records = ? WHERE id = ?", SongPack.packing(songs), id)
         }

@@ -1,10 +1,22 @@
 import Model
+import Platform
+import SongLists
 
 /// Applies the findings of a scan within one transaction, rewriting only the albums that differ.
 struct IndexWriter {
     private typealias Files = [FolderContent.File]
 
+    /// An album that is yet to be written. A changed one keeps its id, so that a listing under way still finds it.
+    private struct NewAlbum {
+        let oldID: AlbumRowID?
+        let key: [UInt8]
+        let files: Files
+        let folder: FolderRow
+    }
+
     private let connection: Connection
+    /// They are collected, so that all processors can work out what is stored of them.
+    private var newAlbums: [NewAlbum] = []
     private var removedDocuments: [(album: AlbumRowID, document: AlbumDocument)] = []
     private var addedDocuments: [(album: AlbumRowID, document: AlbumDocument)] = []
     private var removedParts: [CatalogWriter.Part] = []
@@ -16,11 +28,12 @@ struct IndexWriter {
     var albumsWritten: Int { removedDocuments.count + addedDocuments.count }
 
     mutating func store(_ content: FolderContent) throws {
+        if touchedFolders.contains(content.uri) { try addNewAlbums() }
         let folder = try createdFolder(content.uri)
         try connection.run(
             "UPDATE folder SET modified = ?, stamp = ?, is_mount_point = ? WHERE id = ?", content.modified,
             content.stamp, content.isMountPoint, folder.id)
-        let songsChanged = try storeSongs(content.files, in: folder)
+        let songsChanged = try storeSongs(of: content, in: folder)
         let playlistsChanged = try storePlaylists(of: content, in: folder)
         try connection.run("DELETE FROM rejected_file WHERE folder = ?", folder.id)
         for (name, stamp) in content.rejected {
@@ -37,7 +50,8 @@ struct IndexWriter {
     }
 
     /// Returns whether clients can see a difference.
-    func finish() throws -> Bool {
+    mutating func finish() throws -> Bool {
+        try addNewAlbums()
         try updateListedFolders()
         try CatalogWriter.update(removing: removedParts, adding: addedParts, on: connection)
         // FTS5 writes a new segment whenever ids fall, or another statement opens a savepoint. So its rows come last.
@@ -54,25 +68,23 @@ struct IndexWriter {
         return FolderRow(id: connection.lastInsertedID, key: key, modified: 0, isListed: false, isMountPoint: false)
     }
 
-    private mutating func storeSongs(_ files: Files, in folder: FolderRow) throws -> Bool {
+    private mutating func storeSongs(of content: FolderContent, in folder: FolderRow) throws -> Bool {
+        var files = content.files
         var old: [AlbumRowID: Files] = [:]
-        for (id, file) in try connection.files(in: folder) {
+        for (id, file) in try connection.files(in: folder, named: namesAffected(by: content, in: folder)) {
+            if content.fileNames?.contains(file.song.uri.name) == false { files.append(file) }
             if file.isHidden {
                 try removeSongs([file], packs: SongRowID.pack(of: id)...SongRowID.pack(of: id), in: folder)
             } else {
                 old[SongRowID.album(of: id), default: []].append(file)
             }
         }
-        var ids: [[UInt8]: AlbumRowID] = [:]
-        try connection.forEachRow(
-            "SELECT sort_key, id FROM album WHERE sort_key > ? AND sort_key < ?",
-            folder.key.start(of: .songs), folder.key.start(of: .playlists)
-        ) { ids[$0.bytes(0)] = $0.integer(1) }
 
-        var changed: [(key: [UInt8], files: Files)] = []
-        for (key, files) in try Self.albums(of: files.filter { !$0.isHidden }, in: folder) {
-            guard let id = ids[key], let stored = old[id], stored.map(\.song) == files.map(\.song) else {
-                changed.append((key, files))
+        var changed: [(id: AlbumRowID?, key: [UInt8], files: Files)] = []
+        for (key, files) in try folder.albums(of: files.filter { !$0.isHidden }) {
+            let id = old.isEmpty ? nil : try album(withKey: key)
+            guard let id, let stored = old[id], stored.map(\.song) == files.map(\.song) else {
+                changed.append((id, key, files))
                 continue
             }
             old[id] = nil
@@ -80,31 +92,34 @@ struct IndexWriter {
         }
         for (id, files) in old { try removeAlbum(id, files: files, in: folder) }
         // An album that has only changed its name takes over the id too.
-        var spare = Set(old.keys).subtracting(changed.compactMap { ids[$0.key] }).sorted(by: >)
-        for (key, files) in changed { try addAlbum(ids[key] ?? spare.popLast(), key: key, files: files, in: folder) }
+        var spare = Set(old.keys).subtracting(changed.compactMap(\.id)).sorted(by: >)
+        for (id, key, files) in changed {
+            newAlbums.append(NewAlbum(oldID: id ?? spare.popLast(), key: key, files: files, folder: folder))
+        }
 
         for file in files where file.isHidden {
             let lowest = try connection.integer("SELECT min(id) FROM song_pack") ?? 0
-            try addSongs([file], from: (min(lowest, 0) - 1) << SongPack.placeBits, in: folder)
+            let row = (min(lowest, 0) - 1) << SongPack.placeBits
+            try addSongs([file], packs: [SongPack.packing([file.song])], from: row, in: folder)
         }
         return !old.isEmpty || !changed.isEmpty
     }
 
-    private static func albums(of files: Files, in folder: FolderRow) throws -> [(key: [UInt8], files: Files)] {
-        var albums: [(key: [UInt8], files: Files)] = []
-        for (name, files) in Dictionary(grouping: files, by: { $0.song.firstValue(of: .album) }) {
-            guard let name else {
-                albums += files.map { (folder.key.album(ofSingle: $0.song), [$0]) }
-                continue
-            }
-            guard files.count <= 1 << SongRowID.placeBits else {
-                throw StoreError("The album \(name) has more than \(1 << SongRowID.placeBits) songs in one folder")
-            }
-            let placed = files.map { (place: SortKey.place(of: $0.song), file: $0) }
-            let ordered = placed.sorted { $0.place.lexicographicallyPrecedes($1.place) }
-            albums.append((folder.key.album(named: name), ordered.map(\.file)))
+    /// Those that the content speaks of, and the others of the albums that they leave or join. Nil stands for all.
+    private func namesAffected(by content: FolderContent, in folder: FolderRow) throws -> Set<Text>? {
+        guard var names = content.fileNames else { return nil }
+        let left = try connection.files(in: folder, named: names).filter { !$0.file.isHidden }.map(\.id)
+        let titles = Set(content.files.compactMap { $0.song.firstValue(of: .album) })
+        let joined = try titles.compactMap { try album(withKey: folder.key.album(named: $0)) }
+        var reader = SongReader(connection)
+        for album in Set(left.map(SongRowID.album) + joined) {
+            try reader.forEachSong(in: Candidate(album: album), matching: nil) { names.insert($1.uri.name) }
         }
-        return albums.sorted { $0.key.lexicographicallyPrecedes($1.key) }
+        return names
+    }
+
+    private func album(withKey key: [UInt8]) throws -> AlbumRowID? {
+        try connection.integer("SELECT id FROM album WHERE sort_key = ?", key)
     }
 
     private mutating func removeAlbum(_ id: AlbumRowID, files: Files, in folder: FolderRow) throws {
@@ -116,30 +131,38 @@ struct IndexWriter {
         removedDocuments.append((id, AlbumDocument(files.map(\.song))))
     }
 
-    /// A changed album keeps its id, so that a listing under way still finds it.
-    private mutating func addAlbum(_ oldID: AlbumRowID?, key: [UInt8], files: Files, in folder: FolderRow) throws {
-        let document = AlbumDocument(files.map(\.song))
+    private mutating func addNewAlbums() throws {
+        let albums = exchange(&newAlbums, with: [])
+        let derived = albums.map(\.files).mapOnAllProcessors { files in
+            let songs = files.map(\.song)
+            return (AlbumDocument(songs), songs.batches(of: SongPack.capacity).map(SongPack.packing))
+        }
+        for (album, (document, packs)) in zip(albums, derived) { try add(album, document: document, packs: packs) }
+    }
+
+    private mutating func add(_ album: NewAlbum, document: AlbumDocument, packs: [[UInt8]]) throws {
+        let files = album.files
         try connection.run(
             "INSERT INTO album VALUES (?, ?, ?, ?, ?)",
-            oldID, Int(document.varying.rawValue), files.count, document.summary.packed, key)
+            album.oldID, Int(document.varying.rawValue), files.count, document.summary.packed, album.key)
         let id = connection.lastInsertedID
         try connection.run("INSERT INTO album_text VALUES (?, ?)", id, document.lines.bytes)
         if !document.identifiers.bytes.isEmpty {
             try connection.run("INSERT INTO album_identifiers VALUES (?, ?)", id, document.identifiers.bytes)
         }
-        try addSongs(files, from: SongRowID.all(in: id).lowerBound, in: folder)
+        try addSongs(files, packs: packs, from: SongRowID.all(in: id).lowerBound, in: album.folder)
         addedParts.append((id, files.map(\.song)))
         addedDocuments.append((id, document))
     }
 
-    private func addSongs(_ files: Files, from first: Int, in folder: FolderRow) throws {
+    private func addSongs(_ files: Files, packs: [[UInt8]], from first: Int, in folder: FolderRow) throws {
         for (id, file) in zip(first..., files) {
             try connection.run(
                 "INSERT INTO song VALUES (?, ?, ?, ?, ?, ?)", folder.id, file.song.uri.name, id, file.stamp,
                 file.song.id, file.changeStamp)
         }
-        for (id, files) in zip(SongRowID.pack(of: first)..., files.batches(of: SongPack.capacity)) {
-            try connection.run("INSERT INTO song_pack VALUES (?, ?)", id, SongPack.packing(files.map(\.song)))
+        for (id, pack) in zip(SongRowID.pack(of: first)..., packs) {
+            try connection.run("INSERT INTO song_pack VALUES (?, ?)", id, pack)
         }
     }
 

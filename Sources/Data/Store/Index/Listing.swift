@@ -1,4 +1,5 @@
 import Model
+import SongLists
 import Synchronization
 
 /// Takes a listing's entries as they are read, on the reader's thread.
@@ -8,10 +9,13 @@ public protocol Batch: Sendable {
     mutating func add(_ entry: LibraryEntry)
     /// For a song in a listing of names.
     mutating func add(name: Span<UInt8>)
+    /// For a batch that keeps songs packed.
+    mutating func add(_ song: Song, at place: Int, in pack: SongPack)
 }
 
 extension Batch {
     public mutating func add(name: Span<UInt8>) { add(.song(Song(uri: SongURI(Text(name))))) }
+    public mutating func add(_ song: Song, at place: Int, in pack: SongPack) { add(.song(song)) }
 }
 
 /// A result that is fetched batch by batch, so that no statement stays open while a client reads slowly.
@@ -67,10 +71,10 @@ public struct Listing: Sendable {
 
     public func allEntries() async throws -> [LibraryEntry] { try await fill(AllEntries()).entries }
 
-    public func allSongs() async throws -> [Song] { try await allQueueEntries().map(\.song) }
+    public func allSongs() async throws -> [Song] { try await fill(AllSongs()).songs }
 
     /// The songs, as entries for a queue.
-    public func allQueueEntries() async throws -> [QueueEntry] { try await fill(AllSongs()).entries }
+    public func allQueueEntries() async throws -> QueueEntries { try await fill(AllQueueEntries()).builder.finish() }
 
     private func fill<Content: Batch>(_ empty: Content) async throws -> Content {
         let work = Work(self, batch: empty)
@@ -89,7 +93,7 @@ private struct AllEntries: Batch {
 
 /// The same, which keeps only songs.
 private struct AllSongs: Batch {
-    var entries: [QueueEntry] = []
+    var songs: [Song] = []
     var size: Int { 0 }
 
     mutating func add(_ entry: LibraryEntry) {
@@ -97,8 +101,20 @@ private struct AllSongs: Batch {
         // Keeping the reader's own buffer would have it make another, and of twice the size that a song needs.
         let record = song.packed.withUnsafeBufferPointer { Array($0) }
         // The reader has checked the record, so this cannot fail.
-        entries.append(QueueEntry((try? Song(packed: record)) ?? song))
+        songs.append((try? Song(packed: record)) ?? song)
     }
+}
+
+/// The same for a queue, which takes over the index's packs.
+private struct AllQueueEntries: Batch {
+    var builder = QueueEntries.Builder()
+    var size: Int { 0 }
+
+    mutating func add(_ entry: LibraryEntry) {
+        if case .song(let song) = entry { builder.append(QueueEntry(song)) }
+    }
+
+    mutating func add(_ song: Song, at place: Int, in pack: SongPack) { builder.append(song, at: place, in: pack) }
 }
 
 /// Where a listing stands between two transactions.
@@ -113,8 +129,8 @@ extension Cursor {
 
     /// All that is left, within one transaction.
     consuming func allSongs(on connection: Connection) throws -> [Song] {
-        var songs = AllSongs()
-        while !isAtEnd { try fill(&songs, toSize: .max, on: connection) }
-        return songs.entries.map(\.song)
+        var batch = AllSongs()
+        while !isAtEnd { try fill(&batch, toSize: .max, on: connection) }
+        return batch.songs
     }
 }

@@ -1,5 +1,6 @@
 import Matching
 import Model
+import SongLists
 
 /// Reads songs within one transaction. It keeps the last folder and pack, in which the next song often lies too.
 struct SongReader {
@@ -37,7 +38,7 @@ struct SongReader {
                 try load($0)
             }
         }
-        let place = id & (SongPack.capacity - 1)
+        let place = SongRowID.placeInPack(of: id)
         guard packID != nil, place < pack.count else { return nil }
         return try Song(packed: pack.record(at: place))
     }
@@ -45,23 +46,46 @@ struct SongReader {
     mutating func forEachSong(
         in candidate: Candidate, matching matcher: SongMatcher?, _ body: (_ id: Int, Song) throws -> Void
     ) throws {
-        let packs = SongRowID.packs(in: candidate.album)
+        try visitSongs(in: candidate.album...candidate.album, at: candidate.places, matching: matcher) { id, song, _ in
+            try body(id, song)
+        }
+    }
+
+    /// Adds those of the songs that `isListed`.
+    mutating func addSongs(
+        in albums: ClosedRange<AlbumRowID>, at places: Places = .all, matching matcher: SongMatcher? = nil,
+        to batch: inout some Batch, where isListed: (_ id: Int, Song) -> Bool = { _, _ in true }
+    ) throws {
+        let placeCount = places.rawValue.nonzeroBitCount
+        try visitSongs(in: albums, at: places, matching: matcher) { id, song, pack in
+            guard isListed(id, song) else { return }
+            // A pack is not worth keeping for a few of its songs.
+            if 2 * placeCount < pack.count { return batch.add(.song(song)) }
+            batch.add(song, at: SongRowID.placeInPack(of: id), in: pack)
+        }
+    }
+
+    private mutating func visitSongs(
+        in albums: ClosedRange<AlbumRowID>, at places: Places, matching matcher: SongMatcher?,
+        _ body: (_ id: Int, Song, SongPack) throws -> Void
+    ) throws {
         try connection.forEachRow(
-            "SELECT id, records FROM song_pack WHERE id BETWEEN ? AND ?", packs.lowerBound, packs.upperBound
+            "SELECT id, records FROM song_pack WHERE id BETWEEN ? AND ?",
+            SongRowID.packs(in: albums.lowerBound).lowerBound, SongRowID.packs(in: albums.upperBound).upperBound
         ) { row in
             let first = row.integer(0) << SongPack.placeBits
             try matcher?.checkTime()
             try load(row)
-            for place in 0..<pack.count where candidate.places.has(first + place) {
+            for place in 0..<pack.count where places.has(first + place) {
                 try pack.load(place, into: &scratch)
-                if try matcher?.matches(scratch) ?? true { try body(first + place, scratch) }
+                if try matcher?.matches(scratch) ?? true { try body(first + place, scratch, pack) }
             }
         }
     }
 
     private mutating func load(_ row: Row) throws {
         packID = nil
-        try row.withBytes(1) { try pack.load($0) }
+        try pack.load(row.bytes(1))
         packID = row.integer(0)
     }
 }

@@ -37,8 +37,15 @@ extension SongRepository {
 
     /// What the last scan found in each folder, without the folder's stamp.
     public nonisolated func contents(of uris: [SongURI]) async throws -> [FolderContent?] {
+        try await contents(of: uris.map { ($0, nil) })
+    }
+
+    /// The same, where it may do to have the songs of some names. See `FolderContent.fileNames`.
+    public nonisolated func contents(of folders: [(uri: SongURI, names: Set<Text>?)]) async throws -> [FolderContent?] {
         try await readers.read { connection in
-            try uris.map { uri in try connection.folder(uri).map { try connection.content(of: $0, at: uri) } }
+            try folders.map { uri, names in
+                try connection.folder(uri).map { try connection.content(of: $0, at: uri, named: names) }
+            }
         }
     }
 

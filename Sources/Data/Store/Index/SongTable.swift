@@ -1,5 +1,6 @@
 import Matching
 import Model
+import SongLists
 
 /// Gives all songs of the index positions in library order, and keeps the columns that go by those.
 struct SongTable: Sendable {

@@ -1,5 +1,6 @@
 import Matching
 import Model
+import SongLists
 
 /// Works out what was meant when a search for words finds nothing as it was typed.
 ///

@@ -135,10 +135,11 @@ struct SearchCursor: Cursor {
                     }
                     continue
                 }
-                try reader.forEachSong(in: candidate, matching: candidate.isExact ? nil : matcher) {
-                    if !named.isEmpty, named.contains(Bookmark($1, id: $0).hash) { return }
-                    if window.contains(position) { batch.add(.song($1)) }
+                let test = candidate.isExact ? nil : matcher
+                try reader.addSongs(in: next.album...next.album, at: candidate.places, matching: test, to: &batch) {
+                    if !named.isEmpty, named.contains(Bookmark($1, id: $0).hash) { return false }
                     position += 1
+                    return window.contains(position - 1)
                 }
             }
         }

@@ -1,4 +1,5 @@
 import Model
+import SongLists
 
 /// A partition's state, apart from its queue and outputs.
 public struct PartitionRecord: Equatable, Sendable {
@@ -34,6 +35,8 @@ public struct PartitionChange: Sendable {
 public actor QueueRepository {
     /// Keeps each row far below SQLite's limit on a value's size.
     private static let entriesPerRow = 4096
+    /// Names let a queue outlive damage to the register. Longer runs than this were not picked by hand, and go without.
+    private static let mostNamedEntries = 2048
 
     private let database: Database
 
@@ -80,7 +83,7 @@ public actor QueueRepository {
         }
     }
 
-    /// The log to replay. Library songs in it carry only their id, URI and overrides.
+    /// The log to replay. Library songs in it carry only their id, their overrides and perhaps their URI.
     public func edits(of partition: Text) async throws -> [QueueEdit] {
         try await database.read { connection in
             let (edits, firstFault) = try connection.log(of: partition)
@@ -144,9 +147,11 @@ public actor QueueRepository {
             try insert(start: range.lowerBound, count: range.count, destination: seed, entries: [])
         case .replace(let range, let entries):
             for offset in stride(from: 0, to: max(entries.count, 1), by: entriesPerRow) {
-                try insert(
-                    start: range.lowerBound + offset, count: offset == 0 ? range.count : 0,
-                    entries: QueueEntry.pack(entries[window: offset..<offset + entriesPerRow]))
+                let positions = (offset..<offset + entriesPerRow).clamped(to: entries.indices)
+                let packed =
+                    entries.count <= mostNamedEntries
+                    ? QueueEntry.pack(entries.lazyElements(in: positions)) : QueueEntry.packByID(entries, in: positions)
+                try insert(start: range.lowerBound + offset, count: offset == 0 ? range.count : 0, entries: packed)
             }
         }
     }
@@ -179,7 +184,7 @@ extension QueueEdit {
         if let destination = row.optionalInteger(2) {
             self = row.isNull(3) ? .move(range, to: destination) : .shuffle(range, seed: destination)
         } else if let entries = try? QueueEntry.unpack(row.bytes(3)) {
-            self = .replace(range, with: entries)
+            self = .replace(range, with: QueueEntries(entries))
         } else {
             return nil
         }

@@ -34,7 +34,7 @@ struct FolderReader: Sendable {
     func read(_ listings: [FolderListing]) async throws -> Findings {
         var findings = Findings()
         var unread: [Unread] = []
-        var previous = try await library.songs.contents(of: listings.map(\.uri))
+        var previous = try await library.songs.contents(of: listings.map { ($0.uri, $0.considered) })
         for (index, listing) in listings.enumerated() {
             findings.contents.append(carryOver(from: previous[index], to: listing, folder: index, unread: &unread))
         }
@@ -59,6 +59,7 @@ struct FolderReader: Sendable {
     ) -> FolderContent {
         var content = FolderContent(uri: listing.uri, modified: listing.modified, stamp: listing.stamp)
         content.isMountPoint = listing.isMountPoint
+        content.fileNames = previous?.fileNames
         var known: [Text: FolderContent.File] = [:]
         for var file in previous?.files ?? [] {
             file.isHidden = false

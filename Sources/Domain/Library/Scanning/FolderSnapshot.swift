@@ -1,41 +1,43 @@
-import Dispatch
 import Model
 import Platform
-import Synchronization
 
 /// The names in a folder, and what those lead to that a walk may want. It blocks.
 struct FolderSnapshot: Sendable {
+    /// A name that may be of a folder, or of a kind of file that the library knows.
+    struct Entry: Sendable {
+        let rawName: FilePath
+        let name: Text
+        let kind: FileKind?
+        let isPlainFile: Bool
+        var isIgnored = false
+        /// Nil unless it has been looked at.
+        var item: FolderItem?
+    }
+
     /// A share answers many requests in the time that it takes to answer one.
     static let mostAtOnce = 32
 
     let names: [(name: FilePath, isPlainFile: Bool)]
-    let items: [FilePath: FolderItem]
+    let hasIgnoreFile: Bool
+    private(set) var entries: [Entry] = []
 
-    init(of path: FilePath, lookingAt isWanted: (_ name: FilePath, _ isPlainFile: Bool) -> Bool) throws(SystemError) {
+    /// With `only`, there are entries for just those names.
+    init(
+        of path: FilePath, only: Set<Text>?, ignoring isIgnored: (Entry) -> Bool, lookingAt isWanted: (Entry) -> Bool
+    ) throws(SystemError) {
         let folder = try Folder(path)
         names = try folder.names()
-        var items: [FilePath: FolderItem] = [:]
-        for (name, isPlainFile) in names where isWanted(name, isPlainFile) { items[name] = folder.item(name) }
-        self.items = items
-    }
-
-    /// Takes them side by side, each on a thread of its own.
-    static func all<Subject: Sendable>(
-        of subjects: [Subject], take: @escaping @Sendable (Subject) -> Result<FolderSnapshot, SystemError>
-    ) -> [Result<FolderSnapshot, SystemError>] {
-        let results = Results()
-        let group = DispatchGroup()
-        for (index, subject) in subjects.enumerated() {
-            DispatchQueue(label: "rondo.folder").async(group: group) {
-                let result = take(subject)
-                results.byIndex.withLock { $0[index] = result }
-            }
+        hasIgnoreFile =
+            names.contains { $0.name == IgnoreRules.fileName } && folder.item(IgnoreRules.fileName).kind == .file
+        for (rawName, isPlainFile) in names {
+            let name = rawName.text
+            if only?.contains(name) == false { continue }
+            let kind = FileKind(name: rawName.bytes)
+            if isPlainFile, kind == nil { continue }
+            var entry = Entry(rawName: rawName, name: name, kind: kind, isPlainFile: isPlainFile)
+            entry.isIgnored = isIgnored(entry)
+            if !entry.isIgnored, isWanted(entry) { entry.item = folder.item(rawName) }
+            entries.append(entry)
         }
-        group.wait()
-        return results.byIndex.withLock { byIndex in subjects.indices.compactMap { byIndex[$0] } }
-    }
-
-    private final class Results: Sendable {
-        let byIndex = Mutex<[Int: Result<FolderSnapshot, SystemError>]>([:])
     }
 }

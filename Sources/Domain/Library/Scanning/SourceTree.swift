@@ -73,30 +73,30 @@ struct SourceTree {
         return ready.popLast() ?? pending.popLast()
     }
 
-    /// Asks a share about the next folders all at once.
+    /// Looks at the next folders side by side: a share's all at once, and a disk's on each processor.
     private mutating func lookAhead() {
-        let count = pending.suffix(FolderSnapshot.mostAtOnce).reversed().prefix { $0.isOnShare && $0.isWhollyWanted }
-            .count
+        let count = pending.suffix(FolderSnapshot.mostAtOnce).reversed().prefix(while: \.isWhollyWanted).count
         guard count > 1 else { return }
         ready = pending.suffix(count)
         pending.removeLast(count)
-        let snapshots = FolderSnapshot.all(of: ready) { [map, needsStatus, watcher] place in
-            Self.snapshot(of: place, in: map, needsStatus: needsStatus, watcher: watcher) { _ in true }
+        let take = { @Sendable [map, needsStatus, watcher] (place: Place) in
+            Self.snapshot(of: place, in: map, only: nil, needsStatus: needsStatus, watcher: watcher) { _ in true }
         }
+        let isOnShare = ready.contains(where: \.isOnShare)
+        let snapshots = isOnShare ? ready.map(onThreads: count, take) : ready.mapOnAllProcessors(take)
         for index in ready.indices { ready[index].snapshot = snapshots[index] }
     }
 
     private static func snapshot(
-        of place: Place, in map: SourceMap, needsStatus: Bool, watcher: Watcher?, where isWanted: (Text) -> Bool
+        of place: Place, in map: SourceMap, only: Set<Text>?, needsStatus: Bool, watcher: Watcher?,
+        where isWanted: (Text) -> Bool
     ) -> Result<FolderSnapshot, SystemError> {
         let path = map.path(of: place.uri)
         watcher?.watch(place.uri, at: path)
         return Result { () throws(SystemError) in
-            try FolderSnapshot(of: path) { name, isPlainFile in
-                if name == IgnoreRules.fileName { return true }
-                if isPlainFile, !needsStatus || FileKind(name: name.bytes) == nil { return false }
+            try FolderSnapshot(of: path, only: only, ignoring: place.ignores) { entry in
                 map.watchdog.noteProgress()
-                return isWanted(name.text) && !place.ignores(name, by: place.rules)
+                return (needsStatus || !entry.isPlainFile) && isWanted(entry.name)
             }
         }
     }
@@ -108,36 +108,30 @@ struct SourceTree {
         let path = map.path(of: place.uri)
         let taken =
             place.snapshot
-            ?? Self.snapshot(of: place, in: map, needsStatus: needsStatus, watcher: watcher) {
-                only?.contains($0) ?? true && isWanted($0)
-            }
+            ?? Self.snapshot(
+                of: place, in: map, only: only, needsStatus: needsStatus, watcher: watcher, where: isWanted)
         let snapshot = try taken.get()
-        let names = snapshot.names
-        if only == nil { watcher?.note(place, holding: names) }
+        if only == nil { watcher?.note(place, holding: snapshot.names) }
         var rules = place.rules
-        if snapshot.items[IgnoreRules.fileName]?.kind == .file {
-            try rules.add(fileAt: path.appending(IgnoreRules.fileName))
-        }
+        if snapshot.hasIgnoreFile { try rules.add(fileAt: path.appending(IgnoreRules.fileName)) }
         var content = Content()
         var subfolders: [Subfolder] = []
-        for (rawName, isPlainFile) in names {
-            let kind = FileKind(name: rawName.bytes)
-            if isPlainFile && kind == nil { continue }
-            let name = rawName.text
-            if place.ignores(rawName, by: rules) {
+        for entry in snapshot.entries {
+            let name = entry.name
+            if entry.isIgnored || snapshot.hasIgnoreFile && rules.ignores(entry.rawName) {
                 content.ignored.insert(name)
                 continue
             }
             guard only?.contains(name) ?? true, isWanted(name) else { continue }
             guard place.uri.text.bytes.count + name.bytes.count < Text.longestValue else {
-                Log.warning("Skipped \(path.appending(rawName)): its path is too long for clients")
+                Log.warning("Skipped \(path.appending(entry.rawName)): its path is too long for clients")
                 continue
             }
-            if isPlainFile, !needsStatus, let kind {
+            if entry.isPlainFile, !needsStatus, let kind = entry.kind {
                 content.files.append(File(name: name, kind: kind, status: nil))
                 continue
             }
-            guard let item = snapshot.items[rawName] else { continue }
+            guard let item = entry.item else { continue }
             switch item.status {
             case .failure(let error) where item.isLink || !error.isMissingFile:
                 content.failures.append((name, error, item.isLink))
@@ -145,7 +139,7 @@ struct SourceTree {
             case .success(let status) where status.kind == .folder:
                 subfolders.append(Subfolder(name: name, status: status, isLink: item.isLink))
             case .success(let status) where status.kind == .file:
-                if let kind { content.files.append(File(name: name, kind: kind, status: status)) }
+                if let kind = entry.kind { content.files.append(File(name: name, kind: kind, status: status)) }
             default: continue
             }
         }
@@ -203,7 +197,8 @@ extension SourceTree.Place {
             isOnShare: !path.isOnLocalDisk, realPath: try path.resolved())
     }
 
-    fileprivate func ignores(_ name: FilePath, by rules: IgnoreRules) -> Bool {
-        rules.ignores(name) || SystemFolders.contains(name.text, in: uri, isAtTop: isMountPoint || ancestors.isEmpty)
+    fileprivate func ignores(_ entry: FolderSnapshot.Entry) -> Bool {
+        let isAtTop = isMountPoint || ancestors.isEmpty
+        return rules.ignores(entry.rawName) || SystemFolders.contains(entry.name, in: uri, isAtTop: isAtTop)
     }
 }

@@ -7,7 +7,9 @@ import Service
 let queueQueryCommands: [Command] = [
     Command("playlist", needs: .read) { _, client in
         let queue = try client.room.state.queue
-        try await client.stream(queue.entries.indices) { $0.field(named: "\($1):file", queue[$1].song.shownURIBytes) }
+        try await client.stream(queue.entries.enumerated()) { reply, item in
+            reply.field(named: "\(item.offset):file", item.element.song.shownURIBytes)
+        }
     },
     Command("playlistinfo", needs: .read, arity: 0...1) { arguments, client in
         let state = try client.room.state
@@ -27,7 +29,7 @@ let queueQueryCommands: [Command] = [
         let queue = try client.room.state.queue
         try await client.stream(changedPositions(in: queue, &arguments)) { reply, position in
             reply.field("cpos", position)
-            reply.field("Id", queue.entries.id(at: position))
+            reply.field("Id", queue.id(at: position))
         }
     },
     Command("playlistfind", needs: .read, arity: .atLeast(1)) { try await searchQueue(&$0, $1, folding: .none) },
@@ -53,6 +55,7 @@ private func changedPositions(in queue: RoomQueue, _ arguments: inout Arguments)
 
 extension Client {
     func list(_ positions: some Sequence<Int>, of queue: RoomQueue) async throws {
-        try await stream(positions) { [tags = preferences.tags] in $0.entry(queue[$1], at: $1, tags: tags) }
+        var reader = RoomQueueReader(queue.entries)
+        try await stream(positions) { [tags = preferences.tags] in $0.entry(reader.entry(at: $1), at: $1, tags: tags) }
     }
 }

@@ -48,7 +48,7 @@ let statusCommands: [Command] = [
     if let delay = options.mixRampDelay { reply.field("mixrampdelay", real: delay.seconds) }
     if let position = state.current {
         reply.field("song", position)
-        reply.field("songid", state.queue[position].id)
+        reply.field("songid", state.queue.id(at: position))
     }
     if let progress = client.room.progress(in: state) {
         reply.field("time", "\(progress.elapsed.roundedSeconds):\(progress.duration?.roundedSeconds ?? 0)" as Text)
@@ -61,7 +61,7 @@ let statusCommands: [Command] = [
     if let error = client.room.failure(in: state) { reply.field("error", message: error) }
     if let position = state.next {
         reply.field("nextsong", position)
-        reply.field("nextsongid", state.queue[position].id)
+        reply.field("nextsongid", state.queue.id(at: position))
     }
 }
 

@@ -64,6 +64,6 @@ let jukeboxEndpoints: [Endpoint] = [
     let descriptions = try await call.descriptions(of: tracks.compactMap(\.self))
     return .list(count: tracks.count) { position in
         if let track = tracks[position] { return descriptions.song(track) }
-        return ["id": "qu-\(queue[position].id)", "isDir": false, "title": queue[position].song.title]
+        return ["id": "qu-\(queue.id(at: position))", "isDir": false, "title": queue[position].song.title]
     }
 }

@@ -34,8 +34,9 @@ public struct Files {
         let items = try await ThreadPool.files.run { try music.items(in: folder, rule: rule) }
         return items.compactMap { item in
             guard case .success(let status) = item.status, [.file, .folder].contains(status.kind) else { return nil }
-            let uri = folder.appending(item.name.text)
-            return locator.mayRead(uri) || waysToImports.contains(uri) ? (item.name.text, status) : nil
+            let name = item.name.text
+            let uri = folder.appending(name)
+            return locator.mayRead(uri) || waysToImports.contains(uri) ? (name, status) : nil
         }
     }
 

@@ -43,7 +43,7 @@ struct Locator {
     /// Whether the caller may read this file, or what lies in this folder. Of a source, only the owner sees more than
     /// has been imported.
     func mayRead(_ uri: SongURI) -> Bool {
-        session.isOwner || music.source(holding: uri) == nil || music.rules.mode(of: uri) != .excluded
+        music.source(holding: uri) == nil || session.isOwner || music.rules.mode(of: uri) != .excluded
     }
 
     /// The paths that have been imported on their own from below a folder.

@@ -1,6 +1,7 @@
 import Library
 import Model
 import Platform
+import SongLists
 import Store
 
 /// Songs to put into a queue or a playlist. Whoever may add them need not be allowed to read the library.
@@ -32,7 +33,7 @@ extension Session {
 
     public func forgetPrefetched() { prefetched = Prefetched() }
 
-    func entries(in selection: Selection) async throws -> [QueueEntry] {
+    func entries(in selection: Selection) async throws -> QueueEntries {
         switch selection {
         case .song(let name):
             return [QueueEntry(try await song(at: locator.locate(name, prefersLibrary: true)))]
@@ -46,7 +47,7 @@ extension Session {
             var items: [PlaylistItem] = []
             try await PlaylistReader(session: self).read(name, in: range) { items += $0 }
             logMissing(items.filter { !$0.isFound }, of: name)
-            return items.filter(\.isFound).map(\.entry)
+            return QueueEntries(items.lazy.filter(\.isFound).map(\.entry))
         }
     }
 

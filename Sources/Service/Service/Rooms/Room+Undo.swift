@@ -1,6 +1,7 @@
 import Model
 import Platform
 import Playback
+import SongLists
 
 /// A room as it was before its queue was cleared or replaced.
 struct FormerQueue {
@@ -39,14 +40,14 @@ extension Room {
     public func restoreQueue() async throws {
         guard let former else { throw ServiceError(.notFound, "There is no queue to bring back") }
         let old = former.state
-        let entries = try await refreshed(old.queue.entries.elements(in: old.queue.entries.indices))
+        let entries = try await refreshed(Array(old.queue.entries))
         let position = old.currentEntry.flatMap { current in entries.firstIndex { $0.id == current.id } }
         try await control { state in
             self.former = nil
             keep(state)
             state.clear()
             state.setOptions { $0.isRandom = false }
-            try state.insert(entries)
+            try state.insert(QueueEntries(entries))
             if let position, old.transport != .stop {
                 let isLive = entries[position].song.duration == nil
                 try state.seek(at: position, to: isLive ? .zero : former.elapsed)

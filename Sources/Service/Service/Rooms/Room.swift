@@ -3,6 +3,7 @@ import Matching
 import Model
 import Platform
 import Playback
+import SongLists
 import Store
 
 /// One session's view of a room, and its way to change it.
@@ -68,8 +69,10 @@ public final class Room {
         let members = try await session.library.catalog.members(namedIn: query.filter)
         return try await ThreadPool.computation.run { [entries = queue.entries] in
             let matcher = try SongMatcher(query.filter, members: members)
-            let candidates = entries.positions(ofSongs: try entries.songs.possibleMatches(of: matcher))
-            return try query.positions(among: candidates, in: entries, matcher: matcher)
+            var reader = QueueEntries.Reader(entries)
+            return try query.positions(among: entries.possibleMatches(of: matcher), matcher: matcher) {
+                reader.entry(at: $0)
+            }
         }
     }
 

@@ -171,7 +171,7 @@ extension Connection {
                 let id = try songID(at: entry.song.uri)
                 entries[index].song = entry.song.changing { $0.id = id }
             }
-            try run("UPDATE queue_edit SET entries = ? WHERE id = ?", QueueEntry.pack(entries[...]), edit)
+            try run("UPDATE queue_edit SET entries = ? WHERE id = ?", QueueEntry.pack(entries), edit)
         }
     }
 }

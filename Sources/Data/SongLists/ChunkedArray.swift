@@ -1,7 +1,7 @@
 import Model
 
 /// An array in chunks that copies share, so that editing a copy of a million elements touches about a thousand.
-public struct ChunkedArray<Element: Sendable>: RandomAccessCollection, MutableCollection, Sendable {
+struct ChunkedArray<Element: Sendable>: RandomAccessCollection, MutableCollection, Sendable {
     private static var chunkSize: Int { 512 }
 
     /// Never empty ones.
@@ -13,10 +13,10 @@ public struct ChunkedArray<Element: Sendable>: RandomAccessCollection, MutableCo
 
     init(_ elements: [Element]) { replace(0..<0, with: elements) }
 
-    public var startIndex: Int { 0 }
-    public var endIndex: Int { ends.last ?? 0 }
+    var startIndex: Int { 0 }
+    var endIndex: Int { ends.last ?? 0 }
 
-    public subscript(index: Int) -> Element {
+    subscript(index: Int) -> Element {
         get {
             let chunk = chunk(holding: index)
             return chunks[chunk][index - start(of: chunk)]
@@ -27,7 +27,7 @@ public struct ChunkedArray<Element: Sendable>: RandomAccessCollection, MutableCo
         }
     }
 
-    public func elements(in range: Range<Int>) -> [Element] {
+    func elements(in range: Range<Int>) -> [Element] {
         var result: [Element] = []
         result.reserveCapacity(range.count)
         var chunk = chunk(holding: range.lowerBound)
@@ -53,6 +53,14 @@ public struct ChunkedArray<Element: Sendable>: RandomAccessCollection, MutableCo
             for offset in elements.indices where matches(elements[offset]) { found.append(start(of: chunk) + offset) }
         }
         return found
+    }
+
+    mutating func updateEach(_ change: (inout Element) -> Void) {
+        for chunk in chunks.indices {
+            chunks[chunk].withUnsafeMutableBufferPointer { elements in
+                for offset in elements.indices { change(&elements[offset]) }
+            }
+        }
     }
 
     mutating func replace(_ range: Range<Int>, with elements: [Element]) {

@@ -6,24 +6,29 @@ import Model
 ///
 /// Stored, it is the size of its content, the block, and a checksum of both, since one wrong byte would repeat itself
 /// in many songs. The content is each record after its size.
-struct SongPack {
-    static let placeBits = 4
-    static let capacity = 1 << placeBits
+public struct SongPack: Sendable {
+    public static let placeBits = 4
+    public static let capacity = 1 << placeBits
     private static let sizeBytes = 4
 
+    /// What was loaded last.
+    private(set) var stored: [UInt8] = []
     /// Kept from one `load` to the next, and so longer than the content.
     private var room: [UInt8] = []
     private var records: [Range<Int>] = []
 
-    var count: Int { records.count }
+    public init() {}
 
-    static func packing(_ songs: some Sequence<Song>) throws -> [UInt8] {
+    public var count: Int { records.count }
+
+    /// For at most `capacity` songs. The limits on their tags keep those far below LZ4's 2 GB.
+    public static func packing(_ songs: some Collection<Song>) -> [UInt8] {
         var content: [UInt8] = []
+        content.reserveCapacity(songs.reduce(0) { $0 + sizeBytes + $1.packed.count })
         for song in songs {
             withUnsafeBytes(of: UInt32(song.packed.count).littleEndian) { content += $0 }
             content += song.packed
         }
-        guard content.count <= LZ4_MAX_INPUT_SIZE else { throw StoreError("An album's tags are too large") }
         let bound = LZ4_compressBound(Int32(content.count))
         var stored = [UInt8](repeating: 0, count: sizeBytes + Int(bound))
         let size = stored.withUnsafeMutableBytes { stored in
@@ -32,10 +37,23 @@ struct SongPack {
                 content, stored.baseAddress?.advanced(by: sizeBytes), Int32(content.count), bound)
         }
         stored.removeLast(Int(bound - size))
-        return stored + withUnsafeBytes(of: stored.withUnsafeBytes(checksum).littleEndian, Array.init)
+        stored += withUnsafeBytes(of: stored.withUnsafeBytes(checksum).littleEndian, Array.init)
+        // A queue may keep it for long, so it gets no more memory than it needs.
+        return stored.withUnsafeBufferPointer { Array($0) }
     }
 
-    mutating func load(_ row: UnsafeRawBufferPointer) throws(MalformedRecord) {
+    public mutating func load(_ stored: [UInt8]) throws {
+        self.stored = stored
+        try stored.withUnsafeBytes { try unpack($0) }
+    }
+
+    public func load(_ place: Int, into song: inout Song) throws {
+        try room.withUnsafeBytes { try song.load(packed: UnsafeRawBufferPointer(rebasing: $0[records[place]])) }
+    }
+
+    public func record(at place: Int) -> [UInt8] { room.withUnsafeBufferPointer { Array($0[records[place]]) } }
+
+    private mutating func unpack(_ row: UnsafeRawBufferPointer) throws(MalformedRecord) {
         records.removeAll(keepingCapacity: true)
         let stored = UnsafeRawBufferPointer(rebasing: row.dropLast(Self.sizeBytes))
         guard Self.size(in: row, at: stored.count) == Int(Self.checksum(of: stored)) else { throw MalformedRecord() }
@@ -57,12 +75,6 @@ struct SongPack {
             records.append(start..<offset)
         }
     }
-
-    func load(_ place: Int, into song: inout Song) throws {
-        try room.withUnsafeBytes { try song.load(packed: UnsafeRawBufferPointer(rebasing: $0[records[place]])) }
-    }
-
-    func record(at place: Int) -> [UInt8] { Array(room[records[place]]) }
 
     /// A plain sum, which the compiler vectorises.
     private static func checksum(of bytes: UnsafeRawBufferPointer) -> UInt32 {

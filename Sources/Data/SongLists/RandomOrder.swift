@@ -1,28 +1,39 @@
 import Model
 
 /// The order of play in random mode. After the current song come higher priorities first, each priority shuffled.
-struct RandomOrder: Sendable {
-    struct Slot: Sendable {
+public struct RandomOrder: Sendable {
+    public typealias Label = QueueEntries.Label
+
+    private struct Slot {
         let id: QueueEntry.ID
         let priority: UInt8
+
+        init(_ label: Label) {
+            id = label.id
+            priority = label.priority
+        }
     }
 
-    private(set) var slots = ChunkedArray<Slot>()
+    private var slots = ChunkedArray<Slot>()
     private var random: SeededGenerator
     /// Picks the song that opens the next round. It is drawn in advance, since `nextsong` must be able to name it.
     private var opening = 0
 
-    init(_ entries: QueueEntries, first: QueueEntry.ID?, seed: UInt64) {
+    public init(_ entries: QueueEntries, first: QueueEntry.ID?, seed: UInt64) {
         random = SeededGenerator(seed: seed)
-        shuffle(entries.orderSlots, first: first)
+        shuffle(entries.labels(in: entries.indices).map(Slot.init), first: first)
     }
 
-    func index(of id: QueueEntry.ID) -> Int? { slots.firstIndex { $0.id == id } }
+    public var lastID: QueueEntry.ID? { slots.last?.id }
+
+    public func id(at index: Int) -> QueueEntry.ID { slots[index].id }
+    public func ids(in range: Range<Int>) -> [QueueEntry.ID] { slots.elements(in: range).map(\.id) }
+    public func index(of id: QueueEntry.ID) -> Int? { slots.firstIndex { $0.id == id } }
 
     /// Never the song that ends this round, unless it is the only one.
-    var firstOfNextRound: QueueEntry.ID { slots[opening % max(slots.count - 1, 1)].id }
+    public var firstOfNextRound: QueueEntry.ID { slots[opening % max(slots.count - 1, 1)].id }
 
-    mutating func reshuffle(first: QueueEntry.ID?) { shuffle(slots.elements(in: slots.indices), first: first) }
+    public mutating func reshuffle(first: QueueEntry.ID?) { shuffle(slots.elements(in: slots.indices), first: first) }
 
     private mutating func shuffle(_ all: consuming [Slot], first: QueueEntry.ID?) {
         all.shuffle(seed: random.next())
@@ -33,17 +44,17 @@ struct RandomOrder: Sendable {
     }
 
     /// Mixes the entries in among those of their priority that follow `settled`. They must share one priority.
-    mutating func insert(_ entries: [QueueEntry], after settled: QueueEntry.ID?) {
+    public mutating func insert(_ entries: [Label], after settled: QueueEntry.ID?) {
         guard let priority = entries.first?.priority else { return }
         var start = settled.flatMap(index).map { $0 + 1 } ?? 0
         while start < slots.count, slots[start].priority > priority { start += 1 }
         var end = priority == 0 ? slots.count : start
         while end < slots.count, slots[end].priority == priority { end += 1 }
-        slots.replace(end..<end, with: entries.map { Slot($0) })
+        slots.replace(end..<end, with: entries.map(Slot.init))
         for index in end..<end + entries.count { slots.swapAt(index, .random(in: start...index, using: &random)) }
     }
 
-    mutating func remove(_ entries: [QueueEntry]) {
+    public mutating func remove(_ entries: [Label]) {
         if entries.count == 1, let index = index(of: entries[0].id) {
             return slots.replace(index..<index + 1, with: [])
         }
@@ -52,7 +63,7 @@ struct RandomOrder: Sendable {
     }
 
     /// A song that has been played comes again only if its priority has risen; `changed` pairs each entry with that.
-    mutating func reprioritize(_ changed: [(entry: QueueEntry, hasRisen: Bool)], current: QueueEntry.ID?) {
+    public mutating func reprioritize(_ changed: [(entry: Label, hasRisen: Bool)], current: QueueEntry.ID?) {
         let played = Set(slots.elements(in: 0..<(current.flatMap(index) ?? 0)).map(\.id))
         let moving = changed.filter { $0.entry.id != current && ($0.hasRisen || !played.contains($0.entry.id)) }.map(
             \.entry)
@@ -61,18 +72,14 @@ struct RandomOrder: Sendable {
     }
 
     /// Notes that the entry's priority has been used up.
-    mutating func update(_ entry: QueueEntry) {
+    public mutating func update(_ entry: Label) {
         if let index = index(of: entry.id) { slots[index] = Slot(entry) }
     }
 
     /// Makes a song that was asked for by name the next in line, so that the rest of the round still gets played.
-    mutating func bringForward(_ id: QueueEntry.ID, current: QueueEntry.ID?, hasCurrentPlayed: Bool) {
+    public mutating func bringForward(_ id: QueueEntry.ID, current: QueueEntry.ID?, hasCurrentPlayed: Bool) {
         guard id != current, let from = index(of: id) else { return }
         let anchor = current.flatMap(index).map { $0 + (hasCurrentPlayed ? 1 : 0) } ?? 0
         slots.move(from..<from + 1, to: anchor - (from < anchor ? 1 : 0))
     }
-}
-
-extension RandomOrder.Slot {
-    fileprivate init(_ entry: QueueEntry) { self.init(id: entry.id, priority: entry.priority) }
 }
