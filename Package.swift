@@ -98,7 +98,7 @@ let base: [Target] = [
 ]
 
 let data: [Target] = [
-    Layer.data.module("Matching", imports: ["CICU", "CPCRE2", "Model"]),
+    Layer.data.module("Matching", imports: ["CICU", "CPCRE2", "Model", "Platform"]),
     Layer.data.module("Cataloging", imports: ["Matching", "Model", "Platform"]),
     tests("CatalogingTests", imports: ["Cataloging", "Model"]),
     Layer.data.module("SongLists", imports: ["CLZ4", "Matching", "Model"]),

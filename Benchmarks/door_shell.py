@@ -3,7 +3,6 @@
 import plistlib
 import shlex
 import subprocess
-import time
 from collections.abc import Iterable
 
 from door import PLACEHOLDER, Door, Work
@@ -45,9 +44,6 @@ class ShellDoor(Door):
         yield from WHILE_SERVING
         household.server.stop()
         yield from WHILE_STOPPED
-        start = time.perf_counter()
-        household.start()
-        print(f"{(time.perf_counter() - start) * 1000:9.1f} {'':9} bulk  the next start and its scan", flush=True)
 
     def picks(self, run: int) -> Picks:
         household = self.household

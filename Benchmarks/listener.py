@@ -67,6 +67,7 @@ def export(songs: list[Song], rng: random.Random) -> dict[str, Any]:
 
 
 def give_profiles(user_data: Path, rng: random.Random) -> None:
+    """Each song gets a sound of its own, so a scan that reads the files again takes them all for new rips."""
     with contextlib.closing(sqlite3.connect(user_data)) as database, database:
         database.execute("UPDATE song SET sound = id")
         songs = database.execute("SELECT sound, length FROM song").fetchall()

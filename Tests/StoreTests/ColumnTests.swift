@@ -52,6 +52,17 @@ import Testing
         }
     }
 
+    /// So many values are tested on several threads.
+    @Test(arguments: [TextCondition.Comparison.regex, .contains])
+    func aLongColumnAgreesWithTheMatcher(comparison: TextCondition.Comparison) throws {
+        let songs = (0..<20_000).map { song("\($0).flac", $0 % 9 == 0 ? [:] : [.title: "Take \($0)"]) }
+        let matcher = try SongMatcher(.text(TextCondition(.tag(.title), comparison, "99")))
+        let columns = SongColumns(songs)
+        let found = try matcher.matches(among: columns.all, in: columns).certain
+        #expect(try songs.indices.filter(found.contains) == songs.indices.filter { try matcher.matches(songs[$0]) })
+        #expect(found.contains(19_999))
+    }
+
     @Test func storedEntriesKeepNamesThatBeginAlikeWithinACharacter() throws {
         let entries = ["é/a", "è/a", "è/ab", "è/a", "è/a", "x"].map { QueueEntry(Song(uri: SongURI(Text($0)))) }
         #expect(try QueueEntry.unpack(QueueEntry.pack(entries)) == entries)

@@ -95,7 +95,7 @@ import Testing
             try #require(
                 try await shelf.find(SongQuery(filter, window: window))[...] == found[window: window], "\(filter)")
 
-            let queued = try await shelf.songs.songs(matching: SongQuery(filter, window: window)).allQueueEntries()
+            let queued = try await shelf.songs.queueEntries(matching: SongQuery(filter, window: window))
             try #require(queued.map(\.song)[...] == found[window: window], "\(filter)")
 
             let named = try await shelf.songs.songs(matching: SongQuery(filter), wantsOnlyNames: true).allSongs()
@@ -108,6 +108,9 @@ import Testing
             }
             let page = try await shelf.find(SongQuery(filter, order: orders[0], window: window))
             try #require(page[...] == sorted(expected, by: orders[0])[window: window], "\(filter) \(orders[0])")
+            let sortedQueue = try await shelf.songs.queueEntries(
+                matching: SongQuery(filter, order: orders[0], window: window))
+            try #require(sortedQueue.map(\.song) == page, "\(filter) \(orders[0])")
             let best = try await shelf.songs.songs(matching: meant, orderedBy: orders, limit: start)
             try #require(best[...] == orders.reversed().reduce(expected, sorted).prefix(start), "\(filter) \(orders)")
 

@@ -1,5 +1,5 @@
 /// Names a song or a folder: a path in the library, an absolute path, or a URL. The library's root is empty.
-public struct SongURI: Hashable, Sendable, CustomStringConvertible, ExpressibleByStringLiteral {
+public struct SongURI: Hashable, Comparable, Sendable, CustomStringConvertible, ExpressibleByStringLiteral {
     public static let root = SongURI(Text(""))
     private static let slash = UInt8(ascii: "/")
 
@@ -7,6 +7,8 @@ public struct SongURI: Hashable, Sendable, CustomStringConvertible, ExpressibleB
 
     public init(_ text: Text) { self.text = text }
     public init(stringLiteral value: String) { text = Text(value) }
+
+    @inlinable public static func < (left: SongURI, right: SongURI) -> Bool { left.text < right.text }
 
     public var description: String { text.string }
     public var isRoot: Bool { text.isEmpty }

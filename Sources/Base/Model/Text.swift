@@ -1,3 +1,5 @@
+import Glibc
+
 /// UTF-8 text that is compared, hashed and split as bytes.
 ///
 /// `String` treats the composed and decomposed spellings of a name as equal, and CR LF as one character. File
@@ -31,7 +33,8 @@ public struct Text: Sendable {
 extension Text: Hashable, Comparable {
     @inlinable public static func == (left: Text, right: Text) -> Bool { left.bytes == right.bytes }
     @inlinable public static func < (left: Text, right: Text) -> Bool {
-        left.bytes.lexicographicallyPrecedes(right.bytes)
+        let order = memcmp(left.bytes, right.bytes, min(left.bytes.count, right.bytes.count))
+        return order == 0 ? left.bytes.count < right.bytes.count : order < 0
     }
     @inlinable public func hash(into hasher: inout Hasher) { bytes.withUnsafeBytes { hasher.combine(bytes: $0) } }
 }

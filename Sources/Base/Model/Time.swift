@@ -24,6 +24,9 @@ extension Duration {
     /// Longer than any recording, and short enough that sums and frame counts cannot overflow.
     public static let longestSong = Duration.seconds(UInt32.max / 1000)
 
+    /// By so much two rips of one recording may differ, since encoders and drives add or trim a little silence.
+    public static let lengthTolerance = Duration.seconds(3)
+
     /// Takes a number from a client or a file: nil unless it lies between zero and `longestSong`.
     public init?(songSeconds seconds: Double) {
         guard seconds >= 0, seconds <= Self.longestSong.seconds else { return nil }

@@ -10,8 +10,12 @@ static inline int rondo_bind_blob(sqlite3_stmt *statement, int index, const void
     return sqlite3_bind_blob64(statement, index, size ? bytes : "", size, SQLITE_TRANSIENT);
 }
 
-// The count takes a lock that all connections share, for each allocation.
-static inline int rondo_stop_counting_memory(void) { return sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); }
+static inline int rondo_configure_memory(void) {
+    // Many an UPDATE opens a temporary table, which would reserve twenty pages and use one.
+    sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
+    // The count takes a lock that all connections share, for each allocation.
+    return sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
 
 // sqlite3_db_config is variadic.
 static inline int rondo_allow_reset(sqlite3 *connection, int allow) {

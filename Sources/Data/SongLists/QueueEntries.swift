@@ -55,10 +55,15 @@ public struct QueueEntries: Sendable {
             slots.append(Slot(QueueEntry(song), song: start + place))
         }
 
-        /// `positions` has the place of each entry, unless they are to stay in the order in which they came.
+        /// `positions` has the place of each entry, unless they are to stay in the order in which they came. Places that
+        /// none takes are closed up.
         public func finish(placingAt positions: [Int]? = nil) -> QueueEntries {
             var placed = slots
-            for (position, slot) in zip(positions ?? [], slots) { placed[position] = slot }
+            if let positions, let last = positions.max() {
+                var places = [Slot?](repeating: nil, count: last + 1)
+                for (position, slot) in zip(positions, slots) { places[position] = slot }
+                placed = places.compactMap(\.self)
+            }
             var entries = QueueEntries()
             entries.songs = songs
             entries.slots = ChunkedArray(placed)

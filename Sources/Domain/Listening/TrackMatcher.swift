@@ -4,7 +4,7 @@ import Model
 /// Finds the songs that another program's tracks are: by how their paths end, and then by tags and length.
 public struct TrackMatcher {
     /// Encoders and drives add or trim a little silence.
-    private static let lengthToleranceMilliseconds = 3000
+    private static let lengthToleranceMilliseconds = Int(Duration.lengthTolerance / .milliseconds(1))
     /// An artist's folder, an album's and a name.
     private static let tellingDepth = 3
     /// A shorter ending that more songs share, such as "01", is left to the tags, or each track would try them all.

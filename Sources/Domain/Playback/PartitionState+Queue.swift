@@ -159,14 +159,20 @@ extension PartitionState {
     /// Takes in what the library now knows, by entry; nil for a song that is gone. One that is playing plays on.
     mutating func refresh(with songs: [QueueEntry.ID: Song?]) {
         var gone: [Range<Int>] = []
+        var changed: [Range<Int>] = []
         for (position, entry) in queue.entries.labels(in: queue.entries.indices).enumerated() {
             guard let found = songs[entry.id] else { continue }
-            if let song = found {
-                queue.update(at: position) { $0 = $0.refreshed(with: song) }
+            if found != nil {
+                changed.extend(to: position)
             } else if position != current || transport == .stop {
-                let start = gone.last?.upperBound == position ? gone.removeLast().lowerBound : position
-                gone.append(start..<position + 1)
+                gone.extend(to: position)
             }
+        }
+        for range in changed {
+            let entries = queue.entries.lazyElements(in: range).lazy.map { entry in
+                songs[entry.id]?.map(entry.refreshed) ?? entry
+            }
+            queue.apply(.replace(range, with: QueueEntries(entries)))
         }
         var order = order.take()
         order?.remove(gone.flatMap(queue.entries.labels))
@@ -180,5 +186,13 @@ extension PartitionState {
         if order != nil { order?.remove(queue.entries.labels(in: range)) }
         queue.apply(.replace(range, with: []))
         current = current.flatMap { range.contains($0) ? nil : $0 >= range.upperBound ? $0 - range.count : $0 }
+    }
+}
+
+extension [Range<Int>] {
+    /// Adds a position after all the others, to the last range if that ends just before it.
+    fileprivate mutating func extend(to position: Int) {
+        let start = last?.upperBound == position ? removeLast().lowerBound : position
+        append(start..<position + 1)
     }
 }

@@ -4,26 +4,12 @@ import Store
 
 /// Finds the library's songs for the entries of a queue. It goes by their ids, so their paths may be out of date.
 struct QueuedSongs: Sendable {
-    /// So many are unpacked at a time.
-    private static let batchSize = 4096
-
     let index: SongRepository
     let register: SongRegister
 
     /// Brings stored entries up to date. One whose song the index lacks stays as a bare name, since the index may be
     /// about to be rebuilt, or the file rewritten.
-    @concurrent
-    func refreshed(_ stored: QueueEntries) async -> QueueEntries {
-        // In the order of their ids, songs are read and packed with their neighbours.
-        let ids = stored.labels(in: stored.indices).map { $0.plainSong?.rawValue ?? 0 }
-        let positions = stored.indices.sorted { ids[$0] < ids[$1] }
-        var reader = QueueEntries.Reader(stored)
-        var builder = QueueEntries.Builder()
-        for batch in positions.batches(of: Self.batchSize) {
-            for entry in await refreshed(batch: batch.map { reader.entry(at: $0) }) { builder.append(entry) }
-        }
-        return builder.finish(placingAt: positions)
-    }
+    func refreshed(_ stored: QueueEntries) async -> QueueEntries { await stored.renewed { await refreshed(batch: $0) } }
 
     private func refreshed(batch: [QueueEntry]) async -> [QueueEntry] {
         var entries = batch
@@ -50,9 +36,7 @@ struct QueuedSongs: Sendable {
     /// Nil for each entry whose song the index lacks.
     private func songs(of entries: [QueueEntry]) async throws -> [Song?] {
         var songs = [Song?](repeating: nil, count: entries.count)
-        // Songs with neighbouring ids are mostly stored together, however the queue is shuffled.
         let ids = entries.enumerated().compactMap { position, entry in entry.song.id.map { (position, $0) } }
-            .sorted { $0.1 < $1.1 }
         for ((position, _), song) in zip(ids, try await register.songs(withIDs: ids.map(\.1), in: index)) {
             songs[position] = song
         }
@@ -75,8 +59,8 @@ struct QueuedSongs: Sendable {
     {
         var differences: [QueueEntry.ID: Song?] = [:]
         let named = change.moved.union(change.removed)
-        for start in stride(from: 0, to: entries.count, by: Self.batchSize) {
-            let batch = entries.lazyElements(in: start..<min(start + Self.batchSize, entries.count))
+        for start in stride(from: 0, to: entries.count, by: QueueEntries.batchSize) {
+            let batch = entries.lazyElements(in: start..<min(start + QueueEntries.batchSize, entries.count))
             let affected = batch.filter { entry in
                 if let id = entry.song.id, named.contains(id) { return true }
                 return entry.song.uri.isInLibrary && change.scope.covers(entry.song.uri)

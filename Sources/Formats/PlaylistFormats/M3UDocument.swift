@@ -79,11 +79,17 @@ public struct M3UDocument: Sendable {
 
     /// What to append to a file that is empty or ends with a line break.
     public static func lines(for locations: [Text]) -> [UInt8] {
-        locations.flatMap { spelling(of: $0).bytes + "\n".utf8 }
+        var lines: [UInt8] = []
+        lines.reserveCapacity(locations.reduce(0) { $0 + $1.bytes.count + 1 })
+        for location in locations {
+            lines += spelling(of: location).bytes
+            lines.append(0x0A)
+        }
+        return lines
     }
 
     /// One line that means the same song, and that is neither taken for a comment nor trimmed.
-    private static func spelling(of location: Text) -> Text {
+    public static func spelling(of location: Text) -> Text {
         if SongURI(location).scheme != nil {
             let end = location.bytes[...].trimmed.endIndex
             let pieces = location.bytes.enumerated().map { index, byte in
@@ -94,6 +100,7 @@ public struct M3UDocument: Sendable {
         let path = location.escapingLineBreaks
         guard let first = path.bytes.first, let last = path.bytes.last else { return "." }
         let needsPrefix = first == "#" || first.isBlank || path.bytes.starts(with: Line.byteOrderMark)
+        guard needsPrefix || last.isBlank else { return path }
         return (needsPrefix ? "./" : "") + path + (last.isBlank ? "/." : "")
     }
 

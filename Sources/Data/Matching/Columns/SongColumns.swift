@@ -121,10 +121,20 @@ public struct SongColumns {
         return order.goesByID ? try sort() : try store.column(.songOrder(order), make: sort)
     }
 
-    /// The first `count` of `songs` in that order, and any that tie with the last of them.
-    public func leading(_ count: Int, of songs: SongSet, by order: SongOrder) throws -> SongSet {
+    /// The first `count` of `songs`, and perhaps some more. Each order settles the ties of the one before, and the list's
+    /// own those that are left.
+    public func leading(_ count: Int, of songs: SongSet, by orders: ArraySlice<SongOrder>) throws -> SongSet {
         guard count > 0 else { return songs.emptied }
-        guard order.goesByID else { return try sorted(by: order).leading(count, of: songs) }
+        guard let order = orders.first else { return songs.first(count) }
+        if order.goesByID { return try leading(count, of: songs, byID: order) }
+        let (ahead, tied) = try sorted(by: order).leading(count, of: songs)
+        // A few are read sooner than another column is made. But all songs of a first scan have one date.
+        if 8 * tied.count < self.count { return ahead.union(tied) }
+        return ahead.union(try leading(count - ahead.count, of: tied, by: orders.dropFirst()))
+    }
+
+    /// With any that tie with the last of them.
+    private func leading(_ count: Int, of songs: SongSet, byID order: SongOrder) throws -> SongSet {
         let ids = try numbers(.id)
         var best: [(key: Int64, position: Int)] = []
         var worstKey = Int64.max

@@ -1,4 +1,5 @@
 import Model
+import Platform
 
 /// What the columns of a list say about a filter.
 public struct ColumnMatches {
@@ -19,6 +20,10 @@ extension ColumnMatches {
 }
 
 extension SongMatcher {
+    private static let valuesPerLookAtClock = 512
+    /// So many are worth testing on all processors.
+    private static let manyValues = 16_384
+
     /// Applies to many songs at once the tests that `matches` applies to one.
     public func matches(among songs: SongSet, in columns: SongColumns) throws -> ColumnMatches {
         try evaluate(test, among: songs, in: columns)
@@ -63,13 +68,36 @@ extension SongMatcher {
         let subject = matcher.condition.subject
         let column = try columns.text(subject)
         let values = try columns.values(of: subject, folding: matcher.foldingOfValues)
+        let includesLacking = matcher.matchesLackingSongs
+        // Titles and names hardly repeat, so with most songs in question, nearly all values will be tested.
+        if values.count >= Self.manyValues, 2 * songs.count >= columns.count {
+            let verdicts = try verdicts(of: matcher.condition, on: values)
+            return column.songs(among: songs, includesLacking: includesLacking) { verdicts[$0] }
+        }
         let scratch = RegularExpression.Scratch()
         var tested = 0
-        return try column.songs(among: songs, includesLacking: matcher.matchesLackingSongs) { code in
+        return try column.songs(among: songs, includesLacking: includesLacking) { code in
             tested += 1
-            if tested % 512 == 0 { try checkTime() }
+            if tested % Self.valuesPerLookAtClock == 0 { try checkTime() }
             return try values.withValue(code) { try matcher.matches(folded: $0, scratch: scratch) }
         }
+    }
+
+    /// By code.
+    private func verdicts(of condition: TextCondition, on values: ValueList) throws -> [Bool] {
+        let partSize = values.count / 16 + 1
+        let parts = Array(stride(from: 0, to: values.count, by: partSize)).mapOnAllProcessors { start in
+            Result {
+                // Threads that shared one would slow each other down by counting its references.
+                let matcher = try TextMatcher(condition)
+                let scratch = RegularExpression.Scratch()
+                return try (start..<min(start + partSize, values.count)).map { code in
+                    if code % Self.valuesPerLookAtClock == 0 { try checkTime() }
+                    return try values.withValue(code) { try matcher.matches(folded: $0, scratch: scratch) }
+                }
+            }
+        }
+        return try parts.flatMap { try $0.get() }
     }
 
     private static func songs(among songs: SongSet, in numbers: [Int], where holds: (Int) -> Bool) -> SongSet {

@@ -50,6 +50,16 @@ public struct SongSet: Equatable, Sendable {
         try forEach(in: 0..<64 * words.count, body)
     }
 
+    func first(_ count: Int) -> SongSet {
+        var first = emptied
+        var taken = 0
+        forEachPosition { position in
+            if taken < count { first.insert(position) }
+            taken += 1
+        }
+        return first
+    }
+
     public func union(_ other: SongSet) -> SongSet { combined(with: other) { $0 | $1 } }
     public func intersection(_ other: SongSet) -> SongSet { combined(with: other) { $0 & $1 } }
     public func subtracting(_ other: SongSet) -> SongSet { combined(with: other) { $0 & ~$1 } }

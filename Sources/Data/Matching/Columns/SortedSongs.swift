@@ -39,16 +39,23 @@ public struct SortedSongs: Sendable {
         return found
     }
 
-    /// The first `count` of `songs`, and any that tie with the last of them.
-    func leading(_ count: Int, of songs: SongSet) -> SongSet {
-        var leading = songs.emptied
+    /// Of the first `count` of `songs`, those that come before the last of them, and all that tie with that one.
+    func leading(_ count: Int, of songs: SongSet) -> (ahead: SongSet, tied: SongSet) {
+        var ahead = songs.emptied
+        var tied: [UInt32] = []
         var taken = 0
         for (index, position) in positions.enumerated() {
-            if taken >= count, !ties.contains(index) { break }
+            if !ties.contains(index) {
+                if taken >= count { break }
+                for passed in tied { ahead.insert(Int(passed)) }
+                tied.removeAll(keepingCapacity: true)
+            }
             guard songs.contains(Int(position)) else { continue }
-            leading.insert(Int(position))
+            tied.append(position)
             taken += 1
         }
-        return leading
+        var last = songs.emptied
+        for position in tied { last.insert(Int(position)) }
+        return (ahead, last)
     }
 }

@@ -84,11 +84,14 @@ struct AlbumLists: Sendable {
         var reader = SongReader(connection)
         var seen: Set<Int> = []
         var found: [Int] = []
-        for candidate in try planner.ranking(in: tables).albums {
-            var matches: Set<Int> = []
-            try reader.forEachSong(in: candidate, matching: planner.matcher) { row, _ in matches.insert(row) }
-            if matches.isEmpty { continue }
+        let ranking = try planner.ranking(in: tables)
+        for (rank, candidate) in ranking.albums.enumerated() {
             let albums = try connection.albums(holding: candidate.album)
+            var matches: Set<Int> = []
+            if rank >= ranking.sureCount || albums.count > 1 {
+                try reader.forEachSong(in: candidate, matching: planner.matcher) { row, _ in matches.insert(row) }
+                if matches.isEmpty { continue }
+            }
             for album in albums where !seen.contains(album) {
                 let hasMatch =
                     try albums.count == 1

@@ -87,22 +87,29 @@ public struct Catalog: Sendable {
     /// Each song with its album and artists. Nil for a name that is not in the library, and for a file that a cue sheet
     /// stands for.
     public func tracks(at uris: [SongURI]) async throws -> [AlbumTrack?] {
-        var tracks: [AlbumTrack?] = []
-        for batch in uris.batches(of: 2048) {
-            tracks += try await songs.readers.read { connection in
-                var reader = CatalogReader(connection)
-                return try batch.map { try reader.track($0) }
-            }
+        try await songs.readers(forLookUps: uris.count).lookUp(uris) { batch, connection in
+            var reader = CatalogReader(connection)
+            return try batch.map { try reader.track($0) }
         }
-        return tracks
     }
 
     /// All songs, or those of a genre, album by album. The order holds while the library does not change.
     public func tracks(inGenre genre: Text? = nil, window: Range<Int>) async throws -> Page<AlbumTrack> {
-        try await songs.searchers.read { [allTracks] connection in
-            let pages = try genre == nil ? allTracks.value(on: connection) : TrackPages(genre: genre, on: connection)
-            return try pages.page(window, on: connection)
+        try await songs.searchers.read { try pages(ofGenre: genre, on: $0).page(window, on: $0) }
+    }
+
+    /// None comes twice.
+    public func randomTracks(_ count: Int, inGenre genre: Text?) async throws -> [AlbumTrack] {
+        try await songs.searchers.read { connection in
+            let pages = try pages(ofGenre: genre, on: connection)
+            var positions: Set<Int> = []
+            while positions.count < min(count, pages.total) { positions.insert(.random(in: 0..<pages.total)) }
+            return try positions.sorted().flatMap { try pages.page($0..<$0 + 1, on: connection).items }.shuffled()
         }
+    }
+
+    private func pages(ofGenre genre: Text?, on connection: Connection) throws -> TrackPages {
+        try genre == nil ? allTracks.value(on: connection) : TrackPages(genre: genre, on: connection)
     }
 
     /// In order of name.

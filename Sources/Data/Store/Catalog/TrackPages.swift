@@ -22,6 +22,8 @@ struct TrackPages: Sendable {
         }
     }
 
+    var total: Int { songCounts.total }
+
     func page(_ window: Range<Int>, on connection: Connection) throws -> Page<AlbumTrack> {
         var reader = CatalogReader(connection)
         var tracks: [AlbumTrack] = []
@@ -37,6 +39,6 @@ struct TrackPages: Sendable {
             }
             index += 1
         }
-        return Page(total: songCounts.total, items: tracks)
+        return Page(total: total, items: tracks)
     }
 }

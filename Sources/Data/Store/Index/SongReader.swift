@@ -32,6 +32,17 @@ struct SongReader {
     }
 
     mutating func song(withID id: Int) throws -> Song? {
+        try place(of: id).map { try Song(packed: pack.record(at: $0)) }
+    }
+
+    mutating func addSong(withID id: Int, to builder: inout QueueEntries.Builder) throws {
+        guard let place = try place(of: id) else { throw MalformedRecord() }
+        try pack.load(place, into: &scratch)
+        builder.append(scratch, at: place, in: pack)
+    }
+
+    /// Loads the song's pack, and returns its place in that.
+    private mutating func place(of id: Int) throws -> Int? {
         if packID != SongRowID.pack(of: id) {
             packID = nil
             try connection.forEachRow("SELECT id, records FROM song_pack WHERE id = ?", SongRowID.pack(of: id)) {
@@ -39,8 +50,7 @@ struct SongReader {
             }
         }
         let place = SongRowID.placeInPack(of: id)
-        guard packID != nil, place < pack.count else { return nil }
-        return try Song(packed: pack.record(at: place))
+        return packID != nil && place < pack.count ? place : nil
     }
 
     mutating func forEachSong(

@@ -1,6 +1,7 @@
 import Matching
 import Model
 import Platform
+import SongLists
 
 public struct LibraryStatistics: Equatable, Sendable {
     public var artists = 0
@@ -89,6 +90,23 @@ public actor SongRepository {
         }
     }
 
+    /// The matches as entries for a queue.
+    public nonisolated func queueEntries(matching query: SongQuery) async throws -> QueueEntries {
+        guard let order = query.order, query.filter.catalogItems.isEmpty else {
+            return try await songs(matching: query).allQueueEntries()
+        }
+        // The songs are taken as they are stored, pack by pack, and only their entries are put in order.
+        return try await searchers(for: query.filter).read { [corrector, tables] connection in
+            let planner = try SearchPlanner(corrector.corrected(query.filter, on: connection), on: connection)
+            let rows = try planner.rows(in: query.window, by: order, tables)
+            let positions = rows.indices.sorted { rows[$0] < rows[$1] }
+            var reader = SongReader(connection)
+            var builder = QueueEntries.Builder()
+            for position in positions { try reader.addSong(withID: rows[position], to: &builder) }
+            return builder.finish(placingAt: positions)
+        }
+    }
+
     /// `uri` may name a folder or a song.
     public nonisolated func entries(at uri: SongURI, isRecursive: Bool) -> Listing {
         Listing(readers: readers) { try FolderCursor(uri, isRecursive: isRecursive, on: $0) }
@@ -121,17 +139,21 @@ public actor SongRepository {
         try await lookUp(ids) { try $0.song($1) }
     }
 
-    private nonisolated func lookUp<Key: Sendable, Answer: Sendable>(
-        _ keys: [Key], answer: @Sendable (inout SongReader, Key) throws -> Answer
+    /// Whether each is on an album, which is so unless it is unknown or a cue sheet stands for it.
+    public nonisolated func areListed(_ uris: [SongURI]) async throws -> [Bool] {
+        try await lookUp(uris) { try $0.id(of: $1) ?? -1 >= 0 }
+    }
+
+    /// A long list must not take the readers that others need for a single name.
+    nonisolated func readers(forLookUps count: Int) -> ReaderPool { count > ReaderPool.fewKeys ? searchers : readers }
+
+    private nonisolated func lookUp<Key: Comparable & Sendable, Answer: Sendable>(
+        _ keys: [Key], answer: @escaping @Sendable (inout SongReader, Key) throws -> Answer
     ) async throws -> [Answer] {
-        var answers: [Answer] = []
-        for batch in keys.batches(of: 4096) {
-            answers += try await readers.read { connection in
-                var reader = SongReader(connection)
-                return try batch.map { try answer(&reader, $0) }
-            }
+        try await readers(forLookUps: keys.count).lookUp(keys) { batch, connection in
+            var reader = SongReader(connection)
+            return try batch.map { try answer(&reader, $0) }
         }
-        return answers
     }
 
     /// For each path, the one song that differs from it only in letter case or in the spelling of accents.

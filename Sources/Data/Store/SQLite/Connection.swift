@@ -4,7 +4,7 @@ import Platform
 
 /// One SQLite connection. SQL is always a `StaticString`, so users' text can only ever be a bound value.
 final class Connection {
-    private static let setUp = rondo_stop_counting_memory()
+    private static let setUp = rondo_configure_memory()
     private static let lockPatience = Duration.seconds(5)
 
     private var handle: OpaquePointer?

@@ -17,6 +17,8 @@ final class ReaderPool: Sendable {
             return try connection.transaction(writes: false) { try body(connection) }
         }
 
+        func releaseMemory() { connection?.releaseMemory() }
+
         private func open() throws -> Connection {
             let opened = try Connection(path)
             opened.leaveFilesAsTheyAre()
@@ -36,6 +38,11 @@ final class ReaderPool: Sendable {
         idleReaders = Mutex((0..<size).map { _ in Reader(path: path) })
         slots = AsyncSemaphore(permits: size)
         self.onError = onError
+    }
+
+    /// Empties the caches of those that have no work.
+    func releaseMemory() async {
+        for reader in idleReaders.withLock({ $0 }) { await reader.releaseMemory() }
     }
 
     func read<Result: Sendable>(_ body: @Sendable (Connection) throws -> Result) async throws -> Result {

@@ -9,6 +9,8 @@ struct Ranking {
     var albums: [Candidate]
     /// Those of `albums` that have several songs, all with the words.
     var wholeAlbums: Set<AlbumRowID> = []
+    /// So many of the first albums are known to have a song that matches.
+    var sureCount = 0
 }
 
 /// Makes a `Ranking` from the albums' lines, without reading their songs.
@@ -51,7 +53,7 @@ struct Ranker {
         let best = Dictionary(grouping: named.filter { $0.cost == albums.first?.cost }.map(\.row), by: SongRowID.album)
         return Ranking(
             namedSongs: albums.prefix { $0.cost == albums.first?.cost }.flatMap { best[$0.candidate.album] ?? [] },
-            albums: albums.map(\.candidate), wholeAlbums: wholeAlbums)
+            albums: albums.map(\.candidate), wholeAlbums: wholeAlbums, sureCount: albums.count { $0.cost < .max })
     }
 
     /// One or two letters are in nearly every album. But after the whole names, which an index knows, nothing beats a

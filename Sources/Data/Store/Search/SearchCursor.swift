@@ -52,7 +52,7 @@ struct SearchCursor: Cursor {
             return
         }
         if let order = query.order {
-            songs = try Self.bookmarks(in: query.window, by: order, of: planner, in: tables)[...]
+            songs = try Self.bookmarks(of: planner.rows(in: query.window, by: order, tables), on: connection)[...]
             reservation = try MemoryReservation(bytes: songs.count * MemoryLayout<Bookmark>.stride)
         } else if planner.words != nil {
             let ranking = try planner.ranking(in: tables, count: query.window.upperBound)
@@ -75,27 +75,6 @@ struct SearchCursor: Cursor {
                 names = try SongNames(in: tables, on: connection)
             }
         }
-    }
-
-    private static func bookmarks(
-        in window: Range<Int>, by order: SongOrder, of planner: SearchPlanner, in tables: SearchTables
-    ) throws -> [Bookmark] {
-        let connection = planner.connection
-        let scope = try planner.scope(for: .listing, in: tables)
-        if case .many(let matches, let table) = scope, matches.isMuch(of: table) {
-            let positions = try table.columns(on: connection).sorted(by: order).positions(of: matches, in: window)
-            return try bookmarks(of: positions.map(table.row), on: connection)
-        }
-        var reader = SongReader(connection)
-        var keys = [SongOrder.Key]()
-        var found = [Bookmark]()
-        for candidate in try planner.candidates(in: scope, tables) {
-            try reader.forEachSong(in: candidate, matching: planner.matcher) {
-                keys.append(order.key(of: $1))
-                found.append(Bookmark($1, id: $0))
-            }
-        }
-        return order.indicesInOrder(of: keys)[window: window].map { found[$0] }
     }
 
     /// The songs are read in the order of their rows, so that each pack is unpacked once.

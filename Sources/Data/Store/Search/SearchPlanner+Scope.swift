@@ -55,6 +55,24 @@ extension SearchPlanner {
         }
     }
 
+    /// The rows of the matches that come at these places in that order.
+    func rows(in window: Range<Int>, by order: SongOrder, _ tables: SearchTables) throws -> [Int] {
+        let scope = try scope(for: .listing, in: tables)
+        if case .many(let matches, let table) = scope, matches.isMuch(of: table) {
+            return try table.columns(on: connection).sorted(by: order).positions(of: matches, in: window).map(table.row)
+        }
+        var reader = SongReader(connection)
+        var keys: [SongOrder.Key] = []
+        var rows: [Int] = []
+        for candidate in try candidates(in: scope, tables) {
+            try reader.forEachSong(in: candidate, matching: matcher) { row, song in
+                keys.append(order.key(of: song))
+                rows.append(row)
+            }
+        }
+        return order.indicesInOrder(of: keys)[window: window].map { rows[$0] }
+    }
+
     /// `tags` runs from the outermost group to the innermost.
     func tally(by tags: [Tag], withPlayTime: Bool, in tables: SearchTables) throws -> Tally {
         func tally(_ songs: SongSet, in columns: SongColumns) throws -> Tally {

@@ -14,7 +14,7 @@ extension SongRepository {
             if let limit, let order = orders.first, case .many(let matches, let table) = scope,
                 order.goesByID || matches.isMuch(of: table)
             {
-                scope = .many(try table.columns(on: connection).leading(limit, of: matches, by: order), in: table)
+                scope = .many(try table.columns(on: connection).leading(limit, of: matches, by: orders[...]), in: table)
             }
             let candidates = try planner.candidates(in: scope, tables)
             for candidate in candidates where !best.isFinal {

@@ -213,10 +213,9 @@ struct PlaylistMirror: Sendable {
     }
 
     /// A file spells some locations differently, such as those that would look like comments.
-    private static func asWritten(_ splice: PlaylistRepository.Splice) throws -> PlaylistRepository.Splice {
+    private static func asWritten(_ splice: PlaylistRepository.Splice) -> PlaylistRepository.Splice {
         guard case .replace(let range, var entries) = splice else { return splice }
-        let lines = try M3UDocument(parsing: M3UDocument.lines(for: entries.map(\.location))).entries
-        for (index, line) in zip(entries.indices, lines) { entries[index].location = line.location }
+        for index in entries.indices { entries[index].location = M3UDocument.spelling(of: entries[index].location) }
         return .replace(range, with: entries)
     }
 }

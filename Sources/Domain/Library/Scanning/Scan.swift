@@ -1,4 +1,3 @@
-import CLinux
 import Model
 import Platform
 import Store
@@ -55,7 +54,6 @@ struct Scan {
             if !Task.isCancelled { Log.warning("The update stopped, and the library keeps its songs: \(error)") }
         }
         await library.tagReader.releaseHelpers()
-        rondo_trim_heap()
         return scan.outcome
     }
 

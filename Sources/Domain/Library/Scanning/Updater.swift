@@ -1,3 +1,4 @@
+import CLinux
 import Model
 import Platform
 import Store
@@ -233,6 +234,8 @@ public final class Updater {
             if !request.isSilent, !Task.isCancelled { Log.warning("Failed to finish the update: \(error)") }
             retryLater(request)
         }
+        // The allocator would keep the pages. The work throws nothing.
+        try? await runBlocking { rondo_trim_heap() }
         await reportIfComplete()
         return outcome.isVisible
     }

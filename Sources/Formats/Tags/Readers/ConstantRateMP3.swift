@@ -1,3 +1,4 @@
+import Codecs
 import Model
 
 /// An MP3 whose frames lie just where they would if all had the bit rate of the first, so that its size gives its length.
@@ -17,7 +18,7 @@ struct ConstantRateMP3 {
     /// `sound` is the part of the file without its tags. Nil unless every sampled frame is in its place.
     init?(_ file: BufferedFile, sound: Range<Int>) {
         let first = file.bytes(64, at: sound.lowerBound)
-        guard let header = MP3FrameHeader(first), header.kilobits > 0 else { return nil }
+        guard let header = MPEGFrameHeader(mp3: first), header.kilobits > 0 else { return nil }
         // Such a frame holds no sound, and what it says about the others has been found wrong already.
         guard !first.has("Xing", at: header.contentOffset), !first.has("Info", at: header.contentOffset),
             !first.has("VBRI", at: 36)
@@ -28,11 +29,10 @@ struct ConstantRateMP3 {
         for number in numbers {
             let expected = sound.lowerBound + Int(Double(number) * header.meanSize)
             let near = file.glance(4 + 2 * Self.slack, at: expected - Self.slack)
-            guard (0...2 * Self.slack).contains(where: { MP3FrameHeader(near.dropFirst($0)) == header }) else {
-                return nil
-            }
+            let found = (0...2 * Self.slack).compactMap { MPEGFrameHeader(near.dropFirst($0)) }
+            guard found.contains(where: header.hasSameRates) else { return nil }
         }
         properties = StreamProperties(
-            rate: header.rate, sample: .int16, channels: header.channels, ticks: count * header.samples)
+            rate: header.kind.rate, sample: .int16, channels: header.channels, ticks: count * header.samples)
     }
 }

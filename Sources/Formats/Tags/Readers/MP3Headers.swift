@@ -1,3 +1,4 @@
+import Codecs
 import Model
 
 enum MP3Headers {
@@ -8,7 +9,7 @@ enum MP3Headers {
     /// then only counting the frames gives the length.
     static func properties(of file: BufferedFile, start: Int) -> StreamProperties? {
         let frame = file.bytes(256, at: start)
-        guard let header = MP3FrameHeader(frame) else { return nil }
+        guard let header = MPEGFrameHeader(mp3: frame) else { return nil }
         let xing = frame.dropFirst(header.contentOffset)
         let flags = xing.byte(at: 7)
         guard xing.has("Xing") || xing.has("Info"), flags & 3 == 3 else { return nil }
@@ -21,6 +22,6 @@ enum MP3Headers {
         let delay = gaps >> 12
         let padding = gaps & 0xFFF
         let frames = xing.bigEndian(at: 8, size: 4) * header.samples - delay - padding
-        return StreamProperties(rate: header.rate, sample: .int16, channels: header.channels, ticks: frames)
+        return StreamProperties(rate: header.kind.rate, sample: .int16, channels: header.channels, ticks: frames)
     }
 }

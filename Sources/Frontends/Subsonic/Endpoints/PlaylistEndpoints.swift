@@ -7,7 +7,7 @@ let playlistEndpoints: [Endpoint] = [
         let playlists = call.session.userPlaylists
         var summaries: [Node] = []
         for playlist in try await playlists.list() {
-            do { summaries.append(summary(of: try await playlists.content(of: playlist.id), for: call)) } catch {
+            do { summaries.append(summary(of: try await playlists.summary(of: playlist.id), for: call)) } catch {
                 // One that was deleted a moment ago must not hide the others.
                 guard call.session.explain(error).kind == .notFound else { throw error }
             }
@@ -77,14 +77,14 @@ private func changeable(_ id: ItemID) throws -> PlaylistID {
 
 @EventLoop private func playlist(_ id: PlaylistID, for call: Call) async throws -> Node {
     let content = try await call.session.userPlaylists.content(of: id)
-    return summary(of: content, for: call).adding(["entry": try await call.list(content.tracks)])
+    return summary(of: content.summary, for: call).adding(["entry": try await call.list(content.tracks)])
 }
 
-@EventLoop private func summary(of content: UserPlaylists.Content, for call: Call) -> Node {
-    let playlist = content.playlist
-    return summary(of: PlaylistTotals(of: content.tracks)).adding([
+@EventLoop private func summary(of stored: UserPlaylists.Summary, for call: Call) -> Node {
+    let playlist = stored.playlist
+    return summary(of: stored.totals).adding([
         "id": ItemID.playlist(playlist.id), "name": playlist.name, "comment": playlist.comment,
-        "owner": content.ownerName, "public": playlist.isPublic, "readonly": playlist.owner != call.session.user.id,
+        "owner": stored.ownerName, "public": playlist.isPublic, "readonly": playlist.owner != call.session.user.id,
         "created": DateTime(playlist.created), "changed": DateTime(playlist.modified),
     ])
 }

@@ -42,7 +42,7 @@ extension Session {
             guard uri.isInLibrary, prefetched.songs[uri] == nil else { return [QueueEntry(try await song(at: uri))] }
             return try await library.songs.entries(at: uri, isRecursive: true).allQueueEntries()
         case .matching(let query):
-            return try await library.songs.songs(matching: query).allQueueEntries()
+            return try await library.songs.queueEntries(matching: query)
         case .playlist(let name, let range):
             var items: [PlaylistItem] = []
             try await PlaylistReader(session: self).read(name, in: range) { items += $0 }

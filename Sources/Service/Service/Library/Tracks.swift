@@ -29,6 +29,13 @@ public struct Tracks {
         try await session.catalog.tracks(at: songs.map(\.uri))
     }
 
+    /// Of those songs that `tracks(of:)` would find.
+    func totals(of songs: [Song]) async throws -> PlaylistTotals {
+        let listed = zip(songs, try await session.library.songs.areListed(songs.map(\.uri))).filter(\.1).map(\.0)
+        let first = try await tracks(of: Array(listed.prefix(1))).first
+        return PlaylistTotals(of: listed, firstAlbum: first??.album.id)
+    }
+
     /// What lies directly in a folder of the library.
     public func content(of folder: SongURI) async throws -> (folders: [SongURI], tracks: [AlbumTrack]) {
         try session.require(.read)
@@ -50,22 +57,15 @@ public struct Tracks {
     /// None comes twice. A song counts to the year of its album.
     public func random(_ count: Int, genre: Text?, years: ClosedRange<Int>?) async throws -> [AlbumTrack] {
         if let years { return try await random(count, genre: genre, amongAlbumsOf: years) }
-        let catalog = try session.catalog
-        let total = try await catalog.tracks(inGenre: genre, window: 0..<0).total
-        var positions: Set<Int> = []
-        while positions.count < min(count, total) { positions.insert(.random(in: 0..<total)) }
-        var tracks: [AlbumTrack] = []
-        for position in positions {
-            tracks += try await catalog.tracks(inGenre: genre, window: position..<position + 1).items
-        }
-        return tracks.shuffled()
+        return try await session.catalog.randomTracks(count, inGenre: genre)
     }
 
     /// Draws from as many albums as songs are wanted. A song counts to the genres of its album here.
     private func random(_ count: Int, genre: Text?, amongAlbumsOf years: ClosedRange<Int>) async throws -> [AlbumTrack]
     {
         let catalog = try session.catalog
-        let query = AlbumQuery(genre.map { .genre($0) } ?? .years(years))
+        let byChance = AlbumQuery(.years(years), order: .random(seed: .random(in: 0...(.max))), window: 0..<count)
+        let query = genre.map { AlbumQuery(.genre($0)) } ?? byChance
         let albums = try await catalog.albums(query).items.filter { $0.details.year.map(years.contains) == true }
         var tracks: [AlbumTrack] = []
         for album in albums.shuffled().prefix(count) { tracks += try await catalog.album(album.id)?.tracks ?? [] }

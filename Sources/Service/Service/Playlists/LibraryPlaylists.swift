@@ -56,20 +56,24 @@ public struct LibraryPlaylists {
     private func readAll() async throws -> [LibraryPlaylist] {
         var playlists: [LibraryPlaylist] = []
         for file in try await session.playlists.files() {
-            var found: [AlbumTrack] = []
-            do { found = try await tracks(in: file.uri) } catch PlaylistError.malformed { continue } catch {
+            var found: [Song] = []
+            do { found = try await songs(in: file.uri) } catch PlaylistError.malformed { continue } catch {
                 // One whose disk is away stays listed, or apps would take it for deleted.
                 Log.debug("Failed to read \(file.uri): \(error)")
             }
-            playlists.append(LibraryPlaylist(uri: file.uri, modified: file.modified, totals: PlaylistTotals(of: found)))
+            let totals = try await session.tracks.totals(of: found)
+            playlists.append(LibraryPlaylist(uri: file.uri, modified: file.modified, totals: totals))
         }
         return playlists
     }
 
     private func tracks(in uri: SongURI) async throws -> [AlbumTrack] {
+        try await session.tracks.tracks(of: songs(in: uri)).compactMap(\.self)
+    }
+
+    private func songs(in uri: SongURI) async throws -> [Song] {
         let library = session.library
-        let items = try await library.resolve(library.playlist(at: uri, rule: nil), rule: nil)
-        return try await session.tracks.tracks(of: items.map(\.entry.song)).compactMap(\.self)
+        return try await library.resolve(library.playlist(at: uri, rule: nil), rule: nil).map(\.entry.song)
     }
 }
 

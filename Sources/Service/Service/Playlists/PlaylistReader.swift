@@ -5,7 +5,7 @@ import Platform
 /// Finds the playlist that a name stands for, and the songs that its entries do.
 @EventLoop
 struct PlaylistReader {
-    private static let batchSize = 1024
+    private static let batchSize = 4096
 
     let session: Session
 

@@ -8,13 +8,11 @@ import Platform
 /// without them; an edit leaves them where they are.
 @EventLoop
 public struct UserPlaylists {
-    /// A playlist with the songs that an app can show.
-    public struct Content: Sendable {
+    /// A playlist with the totals of the songs that an app can show.
+    public struct Summary: Sendable {
         public let playlist: Playlist
         public let ownerName: Text
-        public let tracks: [AlbumTrack]
-        /// Where each track is among all the entries.
-        fileprivate let positions: [Int]
+        public let totals: PlaylistTotals
     }
 
     /// Changes that are made together. What is nil stays as it is.
@@ -46,15 +44,15 @@ public struct UserPlaylists {
         return playlist
     }
 
-    public func content(of id: PlaylistID) async throws -> Content {
-        _ = try await playlist(id)
-        let (playlist, entries) = try await stored.content(of: id)
-        let songs = try await session.library.resolve(entries, rule: nil).map(\.entry.song)
-        let found = try await session.tracks.tracks(of: songs)
-        let owner = try await session.service.accounts.directory.content().users.first { $0.id == playlist.owner }
-        return Content(
-            playlist: playlist, ownerName: owner?.name ?? "", tracks: found.compactMap(\.self),
-            positions: found.indices.filter { found[$0] != nil })
+    public func summary(of id: PlaylistID) async throws -> Summary {
+        let (playlist, songs) = try await songs(of: id)
+        return try await summary(of: playlist, totals: session.tracks.totals(of: songs))
+    }
+
+    public func content(of id: PlaylistID) async throws -> (summary: Summary, tracks: [AlbumTrack]) {
+        let (playlist, songs) = try await songs(of: id)
+        let tracks = try await session.tracks.tracks(of: songs).compactMap(\.self)
+        return (try await summary(of: playlist, totals: PlaylistTotals(of: tracks)), tracks)
     }
 
     public func create(_ name: Text, songs: [SongID]) async throws -> PlaylistID {
@@ -75,10 +73,11 @@ public struct UserPlaylists {
         }
         let appended = PlaylistEdit.insert(try await uris(of: update.appended), at: nil)
         if update.removesAll || !update.removed.isEmpty {
-            let content = try await content(of: id)
-            let removed = update.removesAll ? Set(content.tracks.indices) : update.removed
-            let edits = try removals(of: removed, from: content) + [appended]
-            try await stored.edit(id, ifVersion: content.playlist.version, edits)
+            let (current, songs) = try await songs(of: id)
+            let isShown = try await session.library.songs.areListed(songs.map(\.uri))
+            let positions = isShown.indices.filter { isShown[$0] }
+            let removed = update.removesAll ? Set(positions.indices) : update.removed
+            try await stored.edit(id, ifVersion: current.version, removals(of: removed, among: positions) + [appended])
         } else {
             try await stored.edit(id, ifVersion: nil, [appended])
         }
@@ -91,12 +90,25 @@ public struct UserPlaylists {
         announce()
     }
 
-    /// From the end, so that none shifts the next, and with neighbours in one step.
-    private func removals(of indices: Set<Int>, from content: Content) throws(PlaylistError) -> [PlaylistEdit] {
+    /// One for each entry, whether or not an app can show it.
+    private func songs(of id: PlaylistID) async throws -> (playlist: Playlist, songs: [Song]) {
+        _ = try await playlist(id)
+        let (playlist, entries) = try await stored.content(of: id)
+        return (playlist, try await session.library.resolve(entries, rule: nil).map(\.entry.song))
+    }
+
+    private func summary(of playlist: Playlist, totals: PlaylistTotals) async throws -> Summary {
+        let owner = try await session.service.accounts.directory.content().users.first { $0.id == playlist.owner }
+        return Summary(playlist: playlist, ownerName: owner?.name ?? "", totals: totals)
+    }
+
+    /// From the end, so that none shifts the next, and with neighbours in one step. `positions` are those of the
+    /// tracks among all the entries.
+    private func removals(of indices: Set<Int>, among positions: [Int]) throws(PlaylistError) -> [PlaylistEdit] {
         var ranges: [Range<Int>] = []
         for index in indices.sorted(by: >) {
-            guard content.positions.indices.contains(index) else { throw .badIndex }
-            let position = content.positions[index]
+            guard positions.indices.contains(index) else { throw .badIndex }
+            let position = positions[index]
             if let last = ranges.last, last.lowerBound == position + 1 {
                 ranges[ranges.count - 1] = position..<last.upperBound
             } else {

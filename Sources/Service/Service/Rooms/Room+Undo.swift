@@ -40,14 +40,14 @@ extension Room {
     public func restoreQueue() async throws {
         guard let former else { throw ServiceError(.notFound, "There is no queue to bring back") }
         let old = former.state
-        let entries = try await refreshed(Array(old.queue.entries))
-        let position = old.currentEntry.flatMap { current in entries.firstIndex { $0.id == current.id } }
+        let entries = try await refreshed(old.queue.entries)
+        let position = old.currentEntry.flatMap { entries.position(of: $0.id) }
         try await control { state in
             self.former = nil
             keep(state)
             state.clear()
             state.setOptions { $0.isRandom = false }
-            try state.insert(QueueEntries(entries))
+            try state.insert(entries)
             if let position, old.transport != .stop {
                 let isLive = entries[position].song.duration == nil
                 try state.seek(at: position, to: isLive ? .zero : former.elapsed)
@@ -83,10 +83,10 @@ extension Room {
         }
     }
 
-    private func refreshed(_ entries: [QueueEntry]) async throws -> [QueueEntry] {
-        var songs = try await session.library.songs(withIDs: entries.compactMap(\.song.id))[...]
-        return entries.compactMap { entry in
-            entry.song.id == nil ? entry : songs.popFirst()?.map(entry.refreshed)
+    private func refreshed(_ entries: QueueEntries) async throws -> QueueEntries {
+        try await entries.renewed { [library = session.library] batch in
+            var songs = try await library.songs(withIDs: batch.compactMap(\.song.id))[...]
+            return batch.map { entry in entry.song.id == nil ? entry : songs.popFirst()?.map(entry.refreshed) }
         }
     }
 }

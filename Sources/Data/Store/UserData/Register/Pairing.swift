@@ -29,6 +29,13 @@ struct Pairing {
         var found: [MoveMatcher.Move] = []
         for case (let key?, let group) in Dictionary(grouping: eligible, by: rule.key) {
             guard let sameKey = filesByKey[key] else { continue }
+            // When a whole library moves, nearly every song has one file to itself.
+            if group.count == 1, sameKey.count == 1 {
+                guard rule.accepts(group[0], sameKey[0]) else { continue }
+                contested.insert(group[0].id)
+                found.append(MoveMatcher.Move(song: group[0], file: sameKey[0]))
+                continue
+            }
             let claimants = group.filter { song in sameKey.contains { rule.accepts(song, $0) } }
             var wanted = sameKey.filter { file in claimants.contains { rule.accepts($0, file) } }
             contested.formUnion(claimants.map(\.id))

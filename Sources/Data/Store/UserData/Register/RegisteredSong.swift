@@ -51,7 +51,10 @@ extension Connection {
 
     /// The song that is at this path, or else the last that was.
     func songID(at uri: SongURI) throws -> SongID? {
-        try integer("SELECT id FROM song WHERE uri = ? ORDER BY state, id DESC", uri).map(SongID.init)
+        // Mostly there is one, and then the index alone answers.
+        let ids = try integers("SELECT id FROM song WHERE uri = ?", uri)
+        guard ids.count > 1 else { return ids.first.map(SongID.init) }
+        return try integer("SELECT id FROM song WHERE uri = ? ORDER BY state, id DESC", uri).map(SongID.init)
     }
 
     /// The last song that has moved away from this name.

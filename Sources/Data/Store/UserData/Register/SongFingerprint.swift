@@ -76,10 +76,9 @@ extension SongFingerprint {
     /// Whether nothing that is known tells the two files apart.
     func isIdentical(to other: SongFingerprint) -> Bool { tags == other.tags && maySound(like: other) }
 
-    /// Encoders and drives add or trim a little silence.
     func isAboutAsLong(as other: SongFingerprint) -> Bool {
         guard let length, let otherLength = other.length else { return true }
-        return abs(length.microseconds - otherLength.microseconds) <= 3_000_000
+        return abs(length.microseconds - otherLength.microseconds) <= Duration.lengthTolerance.microseconds
     }
 
     private static func letters(of tag: Tag, in song: Song) -> [UInt8] {

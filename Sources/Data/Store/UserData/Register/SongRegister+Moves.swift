@@ -156,10 +156,10 @@ extension Connection {
         let alias = move.file.id
         try run(
             """
-            UPDATE song SET state = min(file.state, 1), added = coalesce(song.added, file.added), uri = file.uri,
-                sound = file.sound, tags = file.tags, release_track = file.release_track, credits = file.credits,
-                title = file.title, length = file.length
-            FROM song AS file WHERE song.id = ? AND file.id = ?
+            UPDATE song SET (state, added, uri, sound, tags, release_track, credits, title, length) = (
+                SELECT min(state, 1), coalesce(song.added, added), uri, sound, tags, release_track, credits, title, length
+                FROM song AS file WHERE id = ?2)
+            WHERE id = ?1 AND EXISTS (SELECT * FROM song WHERE id = ?2)
             """, song, alias)
         try run("DELETE FROM song WHERE id = ?", alias)
         try run("DELETE FROM song_grouping WHERE song = ?", alias)

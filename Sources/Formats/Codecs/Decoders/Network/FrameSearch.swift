@@ -49,7 +49,7 @@ struct FrameSearch: Equatable {
         for _ in 0..<framesToAgree {
             let header = rest.prefix(headerSize).map { Int($0) }
             guard header.count == headerSize, header[0] == 0xFF,
-                let frame = kind == .mp3 ? mp3Frame(header) : adtsFrame(header)
+                let frame = kind == .mp3 ? mpegFrame(rest) : adtsFrame(header)
             else { return false }
             signatures.insert(frame.signature)
             rest = rest.dropFirst(frame.size)
@@ -64,26 +64,8 @@ struct FrameSearch: Equatable {
         return (size, header[1] << 8 | header[2])
     }
 
-    /// For layers 2 and 3.
-    private static func mp3Frame(_ header: [Int]) -> (size: Int, signature: Int)? {
-        let version = header[1] >> 3 & 3
-        let layer = 4 - (header[1] >> 1 & 3)
-        let bitRateIndex = header[2] >> 4
-        let rateIndex = header[2] >> 2 & 3
-        guard header[1] >= 0xE0, version != 1, (2...3).contains(layer), (1...14).contains(bitRateIndex), rateIndex < 3
-        else { return nil }
-        let isMPEG1 = version == 3
-        let kilobits =
-            switch (isMPEG1, layer) {
-            case (true, 2): [32, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384]
-            case (true, _): [32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320]
-            default: [8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160]
-            }
-        // MPEG 2 has half the rates of MPEG 1, and MPEG 2.5 a quarter.
-        let rate = [44100, 48000, 32000][rateIndex] / (isMPEG1 ? 1 : version == 2 ? 2 : 4)
-        let samples = layer == 3 && !isMPEG1 ? 576 : 1152
-        let padding = header[2] >> 1 & 1
-        let size = samples * kilobits[bitRateIndex - 1] * 125 / rate + padding
-        return (size, (header[1] & 0xFE) << 2 | rateIndex)
+    private static func mpegFrame(_ bytes: ArraySlice<UInt8>) -> (size: Int, signature: Int)? {
+        guard let header = MPEGFrameHeader(bytes), header.kilobits > 0 else { return nil }
+        return (header.size, header.kind.rate << 2 | header.kind.layer)
     }
 }
