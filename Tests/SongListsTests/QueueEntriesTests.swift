@@ -18,7 +18,9 @@ private func song(_ number: Int) -> Song {
             let start = Int.random(in: 0...plain.count, using: &random)
             let range = start..<min(plain.count, start + [0, 1, 5, 700].randomElement(using: &random)!)
             let new = Array(step * 10_000..<step * 10_000 + [0, 1, 3, 600].randomElement(using: &random)!)
-            chunked.replace(range, with: new)
+            var appended = ChunkedArray<Int>()
+            for number in new { appended.append(number) }
+            step.isMultiple(of: 2) ? chunked.replace(range, with: new) : chunked.replace(range, withChunksOf: appended)
             plain.replaceSubrange(range, with: new)
             try #require(chunked.elements(in: chunked.indices) == plain && copy.elements(in: copy.indices) == plainCopy)
             guard let index = plain.indices.randomElement(using: &random) else { continue }

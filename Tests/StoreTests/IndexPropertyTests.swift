@@ -72,6 +72,7 @@ import Testing
         let ordered = try await shelf.songs.entries(at: .root, isRecursive: true).allSongs()
         try #require(Set(ordered.map(\.packed)) == Set(library.map(\.packed)) && ordered.count == library.count)
 
+        try #require(try await shelf.songs.queueEntries(at: .root).map(\.song) == ordered)
         let names = try await shelf.songs.names(under: .root).allEntries().map(\.uri)
         try #require(try await names == shelf.songs.entries(at: .root, isRecursive: true).allEntries().map(\.uri))
 

@@ -5,7 +5,7 @@ import Testing
 
 @testable import Tags
 
-/// The ways in which a scan spares a network share the bulk of a file.
+/// The ways in which a scan is spared the bulk of a file.
 @Suite struct SparingReadTests {
     private let studio: Studio
 
@@ -16,6 +16,10 @@ import Testing
         return ConstantRateMP3(file, sound: SoundExtent(of: file, container: .mpeg, start: 0).range)?.properties?.length
     }
 
+    private func countedLength(of name: String) throws -> Duration {
+        try #require(try AudioProbe(MediaFile(opening: studio[name])).length)
+    }
+
     private func bareMP3(_ name: String, _ options: String) throws -> [UInt8] {
         try studio.record(name, "-af apad=whole_dur=20 -write_xing 0 -id3v2_version 0 " + options)
         return try studio.bytes(name)
@@ -24,7 +28,7 @@ import Testing
     @Test(arguments: ["-b:a 128k", "-b:a 320k -write_id3v1 1", "-b:a 192k -ar 48000", "-b:a 40k -ar 22050 -ac 1"])
     func aConstantRateGivesTheLengthThatCountingDoes(options: String) throws {
         _ = try bareMP3("a.mp3", options)
-        let counted = try #require(try studio.metadata("a.mp3").length)
+        let counted = try countedLength(of: "a.mp3")
         let sampled = try #require(try sampledLength(of: "a.mp3"))
         #expect(abs(sampled.seconds - counted.seconds) < 0.0001)
     }
@@ -36,7 +40,7 @@ import Testing
         for count in 2...12 {
             try studio.write("joined.mp3", repeatElement(piece, count: count).flatMap(\.self))
             guard let sampled = try sampledLength(of: "joined.mp3") else { continue }
-            let counted = try #require(try studio.metadata("joined.mp3").length)
+            let counted = try countedLength(of: "joined.mp3")
             #expect(abs(sampled.seconds - counted.seconds) < 0.0001)
             sampledCount += 1
         }

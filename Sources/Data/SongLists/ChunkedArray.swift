@@ -63,6 +63,27 @@ struct ChunkedArray<Element: Sendable>: RandomAccessCollection, MutableCollectio
         }
     }
 
+    mutating func append(_ element: Element) {
+        if chunks.last?.count ?? Self.chunkSize >= Self.chunkSize {
+            chunks.append([])
+            ends.append(endIndex)
+        }
+        chunks[chunks.count - 1].append(element)
+        ends[ends.count - 1] += 1
+    }
+
+    /// Shares the chunks of a long array, instead of copying its elements.
+    mutating func replace(_ range: Range<Int>, withChunksOf other: ChunkedArray) {
+        guard other.chunks.count > 1 else { return replace(range, with: other.chunks.first ?? []) }
+        replace(range, with: [])
+        let index = chunk(holding: range.lowerBound)
+        let divided = index < chunks.count ? chunks.remove(at: index) : []
+        let offset = range.lowerBound - start(of: index)
+        let pieces = [Array(divided[..<offset])] + other.chunks + [Array(divided[offset...])]
+        chunks.insert(contentsOf: pieces.filter { !$0.isEmpty }, at: index)
+        recount(from: index)
+    }
+
     mutating func replace(_ range: Range<Int>, with elements: [Element]) {
         if chunks.isEmpty {
             chunks = [[]]
@@ -85,14 +106,18 @@ struct ChunkedArray<Element: Sendable>: RandomAccessCollection, MutableCollectio
         let pieces =
             merged.isEmpty ? [] : merged.count <= Self.chunkSize ? [merged] : merged.batches(of: Self.chunkSize / 2)
         chunks.replaceSubrange(first...last, with: pieces)
-        ends.removeSubrange(first...)
-        for chunk in first..<chunks.count { ends.append(endIndex + chunks[chunk].count) }
+        recount(from: first)
     }
 
     mutating func move(_ range: Range<Int>, to destination: Int) {
         let moved = elements(in: range)
         replace(range, with: [])
         replace(destination..<destination, with: moved)
+    }
+
+    private mutating func recount(from first: Int) {
+        ends.removeSubrange(first...)
+        for chunk in first..<chunks.count { ends.append(endIndex + chunks[chunk].count) }
     }
 
     private func start(of chunk: Int) -> Int { chunk == 0 ? 0 : ends[chunk - 1] }

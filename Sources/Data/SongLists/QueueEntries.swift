@@ -34,7 +34,7 @@ public struct QueueEntries: Sendable {
     /// Collects entries one by one.
     public struct Builder: Sendable {
         private var songs = SongList()
-        private var slots: [Slot] = []
+        private var slots = ChunkedArray<Slot>()
         /// The pack that was added last, and the index of its first song.
         private var lastPack: (stored: [UInt8], start: Int)?
 
@@ -61,12 +61,12 @@ public struct QueueEntries: Sendable {
             var placed = slots
             if let positions, let last = positions.max() {
                 var places = [Slot?](repeating: nil, count: last + 1)
-                for (position, slot) in zip(positions, slots) { places[position] = slot }
-                placed = places.compactMap(\.self)
+                for (position, slot) in zip(positions, slots.elements(in: slots.indices)) { places[position] = slot }
+                placed = ChunkedArray(places.compactMap(\.self))
             }
             var entries = QueueEntries()
             entries.songs = songs
-            entries.slots = ChunkedArray(placed)
+            entries.slots = placed
             entries.dropUnusedSongsIfMany()
             return entries
         }
@@ -131,7 +131,8 @@ public struct QueueEntries: Sendable {
     /// The entries of the range, with another priority.
     public func entries(in range: Range<Int>, withPriority priority: UInt8) -> QueueEntries {
         var part = self
-        if hasManyUnusedSongs(for: range.count) {
+        // Sharing all songs unpacks none, but dropping the unused ones later takes as long as there are.
+        if 64 * range.count < songs.count {
             part = QueueEntries(lazyElements(in: range))
         } else {
             part.slots = ChunkedArray(slots.elements(in: range))
@@ -164,11 +165,11 @@ public struct QueueEntries: Sendable {
     public mutating func apply(_ edit: QueueEdit) {
         switch edit {
         case .replace(let range, let new):
-            var added = new.slots.elements(in: new.indices)
+            var added = new.slots
             let offset = UInt32(songs.count)
-            for index in added.indices { added[index].song += offset }
+            if offset > 0 { added.updateEach { $0.song += offset } }
             songs.append(contentsOf: new.songs)
-            slots.replace(range, with: added)
+            slots.replace(range, withChunksOf: added)
             dropUnusedSongsIfMany()
         case .move(let range, let destination):
             slots.move(range, to: destination)
@@ -179,11 +180,9 @@ public struct QueueEntries: Sendable {
         }
     }
 
-    private func hasManyUnusedSongs(for entryCount: Int) -> Bool { songs.count > 3 * entryCount }
-
-    /// At most as many unused songs as entries are left, so the work is spread over many edits.
+    /// It leaves at most two songs for each entry, and waits for three, so its work is spread over many edits.
     private mutating func dropUnusedSongsIfMany() {
-        guard hasManyUnusedSongs(for: count) else { return }
+        guard songs.count > 3 * count else { return }
         var isUsed = [Bool](repeating: false, count: songs.count)
         for slot in slots.elements(in: indices) { isUsed[Int(slot.song)] = true }
         let (kept, newIndices) = songs.keeping(isUsed)

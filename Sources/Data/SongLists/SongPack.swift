@@ -71,6 +71,7 @@ public struct SongPack: Sendable {
             guard let length = room.withUnsafeBytes({ Self.size(in: $0, at: offset) }), start + length <= size else {
                 throw MalformedRecord()
             }
+            guard records.count < Self.capacity else { throw MalformedRecord() }
             offset = start + length
             records.append(start..<offset)
         }

@@ -3,7 +3,6 @@ import Model
 
 /// Finds the songs that another program's tracks are: by how their paths end, and then by tags and length.
 public struct TrackMatcher {
-    /// Encoders and drives add or trim a little silence.
     private static let lengthToleranceMilliseconds = Int(Duration.lengthTolerance / .milliseconds(1))
     /// An artist's folder, an album's and a name.
     private static let tellingDepth = 3

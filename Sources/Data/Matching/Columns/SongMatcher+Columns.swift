@@ -70,8 +70,9 @@ extension SongMatcher {
         let values = try columns.values(of: subject, folding: matcher.foldingOfValues)
         let includesLacking = matcher.matchesLackingSongs
         // Titles and names hardly repeat, so with most songs in question, nearly all values will be tested.
-        if values.count >= Self.manyValues, 2 * songs.count >= columns.count {
-            let verdicts = try verdicts(of: matcher.condition, on: values)
+        let needsNearlyAll = values.count >= Self.manyValues && 2 * songs.count >= columns.count
+        // A pattern may fail on the value of a song that is not in question. The way below meets only errors that count.
+        if needsNearlyAll, let verdicts = try? verdicts(of: matcher.condition, on: values) {
             return column.songs(among: songs, includesLacking: includesLacking) { verdicts[$0] }
         }
         let scratch = RegularExpression.Scratch()

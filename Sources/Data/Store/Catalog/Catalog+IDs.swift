@@ -23,12 +23,19 @@ extension Catalog {
     /// Gives each album and artist that has changed the id that most of its songs had, and notes for each song where it
     /// now belongs. A scan calls this at its end, once the songs have their own ids. It may be interrupted and repeated.
     public func settleIDs() async throws {
+        // After a first scan, no song has had an album.
+        if try await !groupings.isEmpty { try await electIDs() }
+        while case let runs = try await unsettledRuns(after: 0), let end = runs.last?.album.row {
+            try await groupings.store(runs.map { ($0.songs, $0.grouping) })
+            try await songs.markSettled(through: end)
+        }
+    }
+
+    private func electIDs() async throws {
         var albumVotes = IDVotes()
         var artistVotes = IDVotes()
         var last = 0
-        // After a first scan, no song has had an album.
-        let hasVoters = try await !groupings.isEmpty
-        while hasVoters, case let runs = try await unsettledRuns(after: last), let end = runs.last?.album.row {
+        while case let runs = try await unsettledRuns(after: last), let end = runs.last?.album.row {
             for (run, former) in zip(runs, try await groupings.groupings(of: runs.map(\.songs))) {
                 albumVotes.songs[run.album.row, default: 0] += run.songs.count
                 for artist in run.artists { artistVotes.songs[artist.row, default: 0] += run.songs.count }
@@ -42,10 +49,6 @@ extension Catalog {
             last = end
         }
         if last > 0 { try await songs.assignIDs(albums: albumVotes, artists: artistVotes) }
-        while case let runs = try await unsettledRuns(after: 0), let end = runs.last?.album.row {
-            try await groupings.store(runs.map { ($0.songs, $0.grouping) })
-            try await songs.markSettled(through: end)
-        }
     }
 
     /// Which of a song's former artists each present one stands for. Those who were not there before take the places

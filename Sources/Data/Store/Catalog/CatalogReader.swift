@@ -69,7 +69,7 @@ struct CatalogReader {
 
     /// Nil for what is on no album: a name that is not in the library, or a file that a cue sheet stands for.
     mutating func track(_ uri: SongURI) throws -> AlbumTrack? {
-        guard let song = try songs.id(of: uri), song >= 0 else { return nil }
+        guard let song = try songs.listedID(of: uri) else { return nil }
         for row in try connection.albums(holding: SongRowID.album(of: song)) {
             let (album, list) = try content(row)
             if let entry = list.entries.first(where: { $0.row == song }) { return try track(entry, on: album) }

@@ -65,9 +65,7 @@ extension Connection {
         var content = FolderContent(uri: uri, modified: folder.modified, stamp: nil)
         content.isMountPoint = folder.isMountPoint
         content.playlists = try playlistFiles(in: folder)
-        if let named, !named.union(content.playlists.keys).contains(where: { SongURI($0).suffix == "cue" }),
-            try integer("SELECT 1 FROM cue_link WHERE folder = ?", uri) == nil
-        {
+        if let named, try !hasCueSheet(for: uri, among: named.union(content.playlists.keys)) {
             content.fileNames = named
         }
         content.files = try files(in: folder, named: content.fileNames).map(\.file)
@@ -75,6 +73,12 @@ extension Connection {
             content.rejected[$0.text(0)] = $0.integer(1)
         }
         return content
+    }
+
+    /// Whether one of the names is a sheet's, or a sheet elsewhere looks for its audio in the folder.
+    private func hasCueSheet(for folder: SongURI, among names: Set<Text>) throws -> Bool {
+        if names.contains(where: { SongURI($0).suffix == "cue" }) { return true }
+        return try integer("SELECT 1 FROM cue_link WHERE folder = ?", folder) != nil
     }
 
     /// In the order of their rows. Nil `names` stand for all.

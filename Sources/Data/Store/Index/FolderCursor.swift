@@ -7,6 +7,8 @@ struct FolderCursor: Cursor {
     /// Nil for a recursive listing, which begins with the folder itself unless that is the root.
     private var parent: Int?
     private var names: SongNames?
+    /// Whether a recursive listing leaves out folders and playlists.
+    var listsOnlySongs = false
 
     /// `uri` may name a song. With `tables`, the batches may get only the names of songs.
     init(_ uri: SongURI, isRecursive: Bool, namesIn tables: SearchTables? = nil, on connection: Connection) throws {
@@ -53,7 +55,8 @@ struct FolderCursor: Cursor {
             }
             return true
         }
-        try connection.visitRows(parent == nil ? Self.tree : Self.files, start, end, goesOn: add)
+        let recursiveQuery = listsOnlySongs ? Self.albums : Self.tree
+        try connection.visitRows(parent == nil ? recursiveQuery : Self.files, start, end, goesOn: add)
         try addRun()
         // Subfolders come last, so they need not be merged with the rest.
         if let parent, keys == nil { try connection.visitRows(Self.subfolders, parent, start, goesOn: add) }
@@ -62,6 +65,9 @@ struct FolderCursor: Cursor {
     /// A batch can overshoot its size by so many albums.
     private static let longestRun = 16
 
+    private static let albums: StaticString = """
+        SELECT id, NULL, NULL, sort_key FROM album WHERE sort_key >= ?1 AND sort_key < ?2 ORDER BY sort_key
+        """
     private static let tree: StaticString = """
         SELECT id, NULL, NULL, sort_key FROM album WHERE sort_key >= ?1 AND sort_key < ?2
         UNION ALL SELECT 0, path, modified, sort_key FROM playlist_file WHERE sort_key >= ?1 AND sort_key < ?2

@@ -74,7 +74,7 @@ public struct Listing: Sendable {
     public func allSongs() async throws -> [Song] { try await fill(AllSongs()).songs }
 
     /// The songs, as entries for a queue.
-    public func allQueueEntries() async throws -> QueueEntries { try await fill(AllQueueEntries()).builder.finish() }
+    func allQueueEntries() async throws -> QueueEntries { try await fill(AllQueueEntries()).builder.finish() }
 
     private func fill<Content: Batch>(_ empty: Content) async throws -> Content {
         let work = Work(self, batch: empty)

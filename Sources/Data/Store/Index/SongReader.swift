@@ -21,6 +21,9 @@ struct SongReader {
         return try connection.integer("SELECT id FROM song WHERE folder = ? AND name = ?", folder?.id, uri.name)
     }
 
+    /// Nil also for a file that a cue sheet stands for, which is on no album.
+    mutating func listedID(of uri: SongURI) throws -> Int? { try id(of: uri).flatMap { $0 >= 0 ? $0 : nil } }
+
     func isFolder(_ uri: SongURI) throws -> Bool {
         try connection.integer("SELECT id FROM folder WHERE path = ?", uri) != nil
     }

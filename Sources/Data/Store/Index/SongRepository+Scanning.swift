@@ -103,7 +103,7 @@ extension SongRepository {
         // A search works without this, so a full disk need not fail the scan.
         try? await mergeTextIndexes()
         try await database.read { $0.releaseMemory() }
-        await readers.releaseMemory()
+        for pool in [readers, listReaders] { await pool.releaseMemory() }
     }
 
     /// Each commit leaves FTS5 another segment to search. Merging rewrites them all, so it waits for enough changes.

@@ -14,10 +14,11 @@ public struct LibraryStatistics: Equatable, Sendable {
 /// The library's index. Writes are isolated to this actor; queries run beside them, on pools of readers.
 public actor SongRepository {
     let database: Database
-    /// Look-ups by name, searches and costly searches have readers of their own, so that none waits for a slower kind.
+    /// Look-ups, long look-ups, searches and costly searches each have readers, so that none waits for a slower kind.
     let searchers: ReaderPool
     private let costlySearchers: ReaderPool
     let readers: ReaderPool
+    let listReaders: ReaderPool
     private let origin: Text
     let tables = SearchTables()
     nonisolated let corrector = Corrector()
@@ -55,6 +56,7 @@ public actor SongRepository {
         searchers = ReaderPool(path: path, size: 6, onError: onError)
         costlySearchers = ReaderPool(path: path, size: 2, onError: onError)
         readers = ReaderPool(path: path, size: 2, onError: onError)
+        listReaders = ReaderPool(path: path, size: 2, onError: onError)
         paths = PathRepository(database: database, readers: searchers)
     }
 
@@ -112,6 +114,15 @@ public actor SongRepository {
         Listing(readers: readers) { try FolderCursor(uri, isRecursive: isRecursive, on: $0) }
     }
 
+    /// The songs of a recursive `entries`, for a queue.
+    public nonisolated func queueEntries(at uri: SongURI) async throws -> QueueEntries {
+        try await Listing(readers: readers) { connection in
+            var cursor = try FolderCursor(uri, isRecursive: true, on: connection)
+            cursor.listsOnlySongs = true
+            return cursor
+        }.allQueueEntries()
+    }
+
     /// As a recursive `entries`, for a batch that takes nothing of a song but its name.
     public nonisolated func names(under uri: SongURI) -> Listing {
         Listing(readers: uri.isRoot ? searchers : readers) { [tables] in
@@ -141,11 +152,10 @@ public actor SongRepository {
 
     /// Whether each is on an album, which is so unless it is unknown or a cue sheet stands for it.
     public nonisolated func areListed(_ uris: [SongURI]) async throws -> [Bool] {
-        try await lookUp(uris) { try $0.id(of: $1) ?? -1 >= 0 }
+        try await lookUp(uris) { try $0.listedID(of: $1) != nil }
     }
 
-    /// A long list must not take the readers that others need for a single name.
-    nonisolated func readers(forLookUps count: Int) -> ReaderPool { count > ReaderPool.fewKeys ? searchers : readers }
+    nonisolated func readers(forLookUps count: Int) -> ReaderPool { count > ReaderPool.fewKeys ? listReaders : readers }
 
     private nonisolated func lookUp<Key: Comparable & Sendable, Answer: Sendable>(
         _ keys: [Key], answer: @escaping @Sendable (inout SongReader, Key) throws -> Answer

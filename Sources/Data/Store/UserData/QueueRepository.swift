@@ -35,7 +35,8 @@ public struct PartitionChange: Sendable {
 public actor QueueRepository {
     /// Keeps each row far below SQLite's limit on a value's size.
     private static let entriesPerRow = 4096
-    /// Names let a queue outlive damage to the register. Longer runs than this were not picked by hand, and go without.
+    /// Names serve only where both the register and the index have lost a song. They are most of the work of storing a
+    /// long run or snapshot, which therefore goes without.
     private static let mostNamedEntries = 2048
 
     private let database: Database

@@ -53,6 +53,8 @@ struct SourceTree {
     private var pending: [Place]
     /// Those that have been looked at ahead, and come before the others. The next one is last, as in `pending`.
     private var ready: [Place] = []
+    /// Where subfolders enter `pending`, so that they come after those of the ready folders before theirs.
+    private var childrenIndex = 0
     private(set) var fractionDone = 0.0
 
     /// Each folder is given to `watcher` before it is read, so that no change can fall in between.
@@ -70,20 +72,22 @@ struct SourceTree {
     /// A folder that is not then passed to `read` is skipped with all below it.
     mutating func next() -> Place? {
         if ready.isEmpty { lookAhead() }
-        return ready.popLast() ?? pending.popLast()
+        if let place = ready.popLast() { return place }
+        defer { childrenIndex = pending.count }
+        return pending.popLast()
     }
 
-    /// Looks at the next folders side by side: a share's all at once, and a disk's on each processor.
+    /// Asks a share about the next folders all at once. A disk is walked strictly depth first.
     private mutating func lookAhead() {
-        let count = pending.suffix(FolderSnapshot.mostAtOnce).reversed().prefix(while: \.isWhollyWanted).count
+        let count = pending.suffix(FolderSnapshot.mostAtOnce).reversed().prefix { $0.isOnShare && $0.isWhollyWanted }
+            .count
         guard count > 1 else { return }
         ready = pending.suffix(count)
         pending.removeLast(count)
-        let take = { @Sendable [map, needsStatus, watcher] (place: Place) in
+        childrenIndex = pending.count
+        let snapshots = ready.map(onThreads: count) { [map, needsStatus, watcher] place in
             Self.snapshot(of: place, in: map, only: nil, needsStatus: needsStatus, watcher: watcher) { _ in true }
         }
-        let isOnShare = ready.contains(where: \.isOnShare)
-        let snapshots = isOnShare ? ready.map(onThreads: count, take) : ready.mapOnAllProcessors(take)
         for index in ready.indices { ready[index].snapshot = snapshots[index] }
     }
 
@@ -168,7 +172,7 @@ struct SourceTree {
         }
         if children.isEmpty { fractionDone += place.share }
         for index in children.indices { children[index].share = place.share / Double(children.count) }
-        pending += children.reversed()
+        pending.insert(contentsOf: children.reversed(), at: childrenIndex)
         return children.map(\.uri.name)
     }
 

@@ -60,10 +60,11 @@ let jukeboxEndpoints: [Endpoint] = [
 
 /// An entry that is not in the library, such as a station, is listed too, so that the indexes are the room's.
 @EventLoop private func entries(of queue: RoomQueue, for call: Call) async throws -> Node.Field {
-    let tracks = try await call.session.tracks.tracks(of: queue.entries.map(\.song))
+    let songs = try await ThreadPool.computation.run { queue.entries.map(\.song) }
+    let tracks = try await call.session.tracks.tracks(of: songs)
     let descriptions = try await call.descriptions(of: tracks.compactMap(\.self))
     return .list(count: tracks.count) { position in
         if let track = tracks[position] { return descriptions.song(track) }
-        return ["id": "qu-\(queue.id(at: position))", "isDir": false, "title": queue[position].song.title]
+        return ["id": "qu-\(queue.id(at: position))", "isDir": false, "title": songs[position].title]
     }
 }

@@ -40,7 +40,7 @@ extension Session {
         case .songOrFolder(let name):
             let uri = try await locator.locateFolder(name, prefersLibrary: true)
             guard uri.isInLibrary, prefetched.songs[uri] == nil else { return [QueueEntry(try await song(at: uri))] }
-            return try await library.songs.entries(at: uri, isRecursive: true).allQueueEntries()
+            return try await library.songs.queueEntries(at: uri)
         case .matching(let query):
             return try await library.songs.queueEntries(matching: query)
         case .playlist(let name, let range):

@@ -64,8 +64,10 @@ public struct Tracks {
     private func random(_ count: Int, genre: Text?, amongAlbumsOf years: ClosedRange<Int>) async throws -> [AlbumTrack]
     {
         let catalog = try session.catalog
-        let byChance = AlbumQuery(.years(years), order: .random(seed: .random(in: 0...(.max))), window: 0..<count)
-        let query = genre.map { AlbumQuery(.genre($0)) } ?? byChance
+        let query =
+            if let genre { AlbumQuery(.genre(genre)) } else {
+                AlbumQuery(.years(years), order: .random(seed: .random(in: 0...(.max))), window: 0..<count)
+            }
         let albums = try await catalog.albums(query).items.filter { $0.details.year.map(years.contains) == true }
         var tracks: [AlbumTrack] = []
         for album in albums.shuffled().prefix(count) { tracks += try await catalog.album(album.id)?.tracks ?? [] }
