@@ -36,7 +36,9 @@ import Testing
                 $0.range = TimeRange(start: .microseconds(13_333), end: .seconds(1))
             },
             overrides: [.range, .tags])
-        let many = (0..<5000).map { QueueEntry(Song(uri: SongURI("a/\($0).flac" as Text))) }
+        let many = (0..<5000).map { number in
+            QueueEntry(Song(uri: SongURI("a/\(number).flac" as Text)).changing { $0.id = SongID(rawValue: number + 1) })
+        }
         var change = PartitionChange()
         change.edits = [
             .replace(0..<0, with: [stream, track]), .move(0..<1, to: 1), .replace(1..<2, with: QueueEntries(many)),

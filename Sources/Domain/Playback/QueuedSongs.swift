@@ -24,11 +24,9 @@ struct QueuedSongs: Sendable {
             }
         }
         let paths = (try? await register.paths(of: lacking.map(\.id))) ?? lacking.map { _ in nil }
-        // The stored name may be missing, or out of date if the server stopped before the queue had followed a move.
-        for ((position, id), uri) in zip(lacking, paths) {
-            entries[position].song = entries[position].song.changing { fields in
-                fields.uri = uri ?? (fields.uri.isRoot ? SongURI("Lost song \(id.rawValue)" as Text) : fields.uri)
-            }
+        // The stored name is out of date if the server stopped before the queue had followed a move.
+        for case ((let position, _), let uri?) in zip(lacking, paths) {
+            entries[position].song = entries[position].song.changing { $0.uri = uri }
         }
         return entries
     }

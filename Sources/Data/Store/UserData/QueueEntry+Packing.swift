@@ -1,5 +1,4 @@
 import Model
-import SongLists
 
 // The stored form of queue entries: URI, priority, flags, and what the flags announce. That is the song's id, its real
 // path, and the details that the library cannot supply: the range, the length and the tags by name.
@@ -17,23 +16,12 @@ extension QueueEntry {
         static let sharesStart = 1 << 8
     }
 
-    private struct Packer {
+    static func pack(_ entries: some Sequence<QueueEntry>) -> [UInt8] {
         var writer = ByteWriter()
-        /// Nil after an entry without a URI.
-        private var previous: Song?
-
-        mutating func append(_ id: SongID, priority: UInt8) {
-            previous = nil
-            let uriSize = 0
-            writer.write(uriSize)
-            writer.write(Int(priority))
-            writer.write(Flag.hasID)
-            writer.write(id.rawValue)
-        }
-
-        mutating func append(_ entry: QueueEntry) {
+        var previous = Song.blank
+        for entry in entries {
             let song = entry.song
-            let shared = previous.map(song.uriBytes(sharedWith:)) ?? 0
+            let shared = song.uriBytes(sharedWith: previous)
             previous = song
             // Every song of the library has a date, which spares most entries a look at their URI.
             let hasDetails = !entry.overrides.isEmpty || song.added == nil && !song.uri.isInLibrary
@@ -52,7 +40,7 @@ extension QueueEntry {
             if let id = song.id { writer.write(id.rawValue) }
             if hasRealPath { writer.write(song.audioFile.text) }
             if gain != 0 { writer.write(Int(gain)) }
-            guard hasDetails else { return }
+            guard hasDetails else { continue }
             writer.write(song.range.start)
             writer.write(song.range.end)
             writer.write(song.fileLength)
@@ -62,26 +50,7 @@ extension QueueEntry {
                 writer.write(value)
             }
         }
-    }
-
-    static func pack(_ entries: some Sequence<QueueEntry>) -> [UInt8] {
-        var packer = Packer()
-        for entry in entries { packer.append(entry) }
-        return packer.writer.bytes
-    }
-
-    /// Leaves out the URIs that the register has, so that their songs need not be unpacked.
-    static func packByID(_ entries: QueueEntries, in range: Range<Int>) -> [UInt8] {
-        var packer = Packer()
-        var reader = QueueEntries.Reader(entries)
-        for (position, label) in zip(range, entries.labels(in: range)) {
-            if let song = label.plainSong {
-                packer.append(song, priority: label.priority)
-            } else {
-                packer.append(reader.entry(at: position))
-            }
-        }
-        return packer.writer.bytes
+        return writer.bytes
     }
 
     static func unpack(_ bytes: [UInt8]) throws(MalformedRecord) -> [QueueEntry] {

@@ -35,9 +35,6 @@ public struct PartitionChange: Sendable {
 public actor QueueRepository {
     /// Keeps each row far below SQLite's limit on a value's size.
     private static let entriesPerRow = 4096
-    /// Names serve only where both the register and the index have lost a song. They are most of the work of storing a
-    /// long run or snapshot, which therefore goes without.
-    private static let mostNamedEntries = 2048
 
     private let database: Database
 
@@ -84,7 +81,7 @@ public actor QueueRepository {
         }
     }
 
-    /// The log to replay. Library songs in it carry only their id, their overrides and perhaps their URI.
+    /// The log to replay. Library songs in it carry only their id, URI and overrides.
     public func edits(of partition: Text) async throws -> [QueueEdit] {
         try await database.read { connection in
             let (edits, firstFault) = try connection.log(of: partition)
@@ -149,9 +146,7 @@ public actor QueueRepository {
         case .replace(let range, let entries):
             for offset in stride(from: 0, to: max(entries.count, 1), by: entriesPerRow) {
                 let positions = (offset..<offset + entriesPerRow).clamped(to: entries.indices)
-                let packed =
-                    entries.count <= mostNamedEntries
-                    ? QueueEntry.pack(entries.lazyElements(in: positions)) : QueueEntry.packByID(entries, in: positions)
+                let packed = QueueEntry.pack(entries.lazyElements(in: positions))
                 try insert(start: range.lowerBound + offset, count: offset == 0 ? range.count : 0, entries: packed)
             }
         }
